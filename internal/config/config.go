@@ -1,0 +1,144 @@
+// Package config reads the user's settings from flags and variables.
+package config
+
+import (
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"claudecode-mcp/internal/fault"
+)
+
+// Access says what Claude's own file tools may do.
+type Access string
+
+// The levels of access.
+const (
+	None Access = "none"
+	Read Access = "read"
+	Edit Access = "edit"
+)
+
+// Efforts are the levels of effort that the CLI knows.
+var Efforts = []string{"low", "medium", "high", "xhigh", "max"}
+
+// Settings are the user's choices. docs/settings.md describes each.
+type Settings struct {
+	// Project is the real path of the project, or "" if the server has none.
+	Project       string
+	AddDirs       []string
+	Access        Access
+	Allow         []Rule
+	TrustProject  bool
+	Claude        string
+	Model         string
+	Effort        string
+	Timeout       time.Duration
+	MaxTurns      int
+	MaxBudgetUSD  float64
+	MaxConcurrent int
+	Warm          time.Duration
+	PassEnv       []string
+	Debug         bool
+
+	// Given holds the settings that the user gave, as flags that work from any folder.
+	Given []string
+}
+
+// Parse reads the settings in args and in the environment, and returns the other arguments.
+// A command adds its own flags through extra.
+func Parse(args []string, extra func(*flag.FlagSet)) (*Settings, []string, error) {
+	s := &Settings{Access: Read, MaxConcurrent: 4, Warm: 5 * time.Minute}
+	flags := flag.NewFlagSet("", flag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	given := map[string][]string{}
+	for _, option := range Options {
+		collect := func(value string) error {
+			given[option.Name] = append(given[option.Name], value)
+			return nil
+		}
+		if option.Value == "" {
+			flags.BoolFunc(option.Name, option.Help, collect)
+		} else {
+			flags.Func(option.Name, option.Help, collect)
+		}
+	}
+	if extra != nil {
+		extra(flags)
+	}
+
+	var rest []string
+	for {
+		if err := flags.Parse(args); err != nil {
+			return nil, nil, err
+		}
+		if flags.NArg() == 0 {
+			break
+		}
+		rest, args = append(rest, flags.Arg(0)), flags.Args()[1:]
+	}
+	for _, option := range Options {
+		if err := s.apply(option, given[option.Name]); err != nil {
+			return nil, nil, err
+		}
+	}
+	if s.Project == "" {
+		s.Project = workingProject()
+	}
+	return s, rest, nil
+}
+
+// apply sets an option from its flags or else from its variable.
+func (s *Settings) apply(option Option, values []string) error {
+	source := "--" + option.Name
+	if value := os.Getenv(option.Variable()); values == nil && value != "" {
+		source, values = option.Variable()+" ("+source+")", []string{value}
+		if option.split != nil {
+			values = option.split(value)
+		}
+	}
+	for _, value := range values {
+		value, err := option.resolve(value)
+		if err == nil {
+			err = option.set(s, value)
+		}
+		if err != nil {
+			// By mistake, --pass-env may be given a variable's value too.
+			return fmt.Errorf("%s: bad value %q: %w", source, fault.Redact(value, []string{value}), err)
+		}
+		s.Given = append(s.Given, "--"+option.Name+"="+value)
+	}
+	return nil
+}
+
+// Gave reports whether the user gave the setting of this name.
+func (s *Settings) Gave(name string) bool {
+	for _, given := range s.Given {
+		if strings.HasPrefix(given, "--"+name+"=") {
+			return true
+		}
+	}
+	return false
+}
+
+func workingProject() string {
+	dir, err := filepath.Abs(".")
+	if err == nil {
+		dir, err = filepath.EvalSymlinks(dir)
+	}
+	if err != nil || TooWide(dir) {
+		return ""
+	}
+	return dir
+}
+
+// TooWide reports whether dir is the root or the home folder, where desktop clients start servers.
+func TooWide(dir string) bool {
+	here, _ := os.Stat(dir)
+	home, _ := os.Stat(Home())
+	return dir == filepath.Dir(dir) || os.SameFile(here, home)
+}

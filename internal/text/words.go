@@ -1,0 +1,44 @@
+package text
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Size words a number of bytes: "12 bytes", "4 MiB", "1.5 GiB".
+func Size[N int | int64](bytes N) string {
+	if bytes < 1024 {
+		return Count(int(bytes), "byte")
+	}
+	size, unit := float64(bytes), ""
+	for _, larger := range []string{"KiB", "MiB", "GiB"} {
+		if size >= 1024 {
+			size, unit = size/1024, larger
+		}
+	}
+	return strings.TrimSuffix(fmt.Sprintf("%.1f", size), ".0") + " " + unit
+}
+
+// Count words a number of things: "1 file", "2 files".
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// List joins at most limit items, and counts the rest.
+func List(items []string, separator string, limit int) string {
+	if len(items) <= limit {
+		return strings.Join(items, separator)
+	}
+	return fmt.Sprintf("%s%sand %d more", strings.Join(items[:limit], separator), separator, len(items)-limit)
+}
+
+// Clip makes one line of about limit bytes at most.
+func Clip(s string, limit int) string {
+	if len(s) > limit {
+		s = strings.ToValidUTF8(s[:limit], "") + "…"
+	}
+	return strings.Join(strings.Fields(s), " ")
+}
