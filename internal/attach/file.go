@@ -1,0 +1,162 @@
+package attach
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	"claudecode-mcp/internal/access"
+	"claudecode-mcp/internal/text"
+)
+
+// lineRange is the whole file when it is zero.
+type lineRange struct{ first, last int }
+
+// addAllFound takes the files that a pattern found in dir, and counts those that it could.
+func (g *gatherer) addAllFound(ctx context.Context, dir string, names []string, pattern string) (taken int) {
+	for i, name := range names {
+		if g.budget.tooManyFiles() || ctx.Err() != nil {
+			g.budget.chargeFiles(len(names) - i)
+			break
+		}
+		if g.addFound(ctx, filepath.Join(dir, name), namesExtension(pattern, name)) {
+			taken++
+		}
+	}
+	return taken
+}
+
+// addFound takes a file that nobody named, or notes why not, and reports which it did.
+func (g *gatherer) addFound(ctx context.Context, path string, takeMedia bool) bool {
+	place, err := g.policy.Readable(path)
+	switch {
+	case err != nil:
+	case namedLikeSecret(place.Path) || namedLikeSecret(place.Real) || inGitDir(g.policy.Name(place.Real)):
+		err = errSecret
+	case isMedia(place.Path) && !takeMedia:
+		err = errMedia
+	default:
+		err = g.addFile(ctx, place, lineRange{}, true)
+	}
+	if err != nil && !access.Missing(err) { // Git still lists a file that has been deleted.
+		g.omitted.add(place.Name, place.Real, reasonFor(err))
+	}
+	return err == nil
+}
+
+// addFile reads a file that the policy admits. One that was only found must hold no private key.
+func (g *gatherer) addFile(ctx context.Context, place access.Place, lines lineRange, found bool) error {
+	key := sentKey{place.Real, lines}
+	if g.sent[key] {
+		return nil
+	}
+	file, size, err := g.open(place)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+
+	switch {
+	case !isMedia(place.Path):
+		err = g.addText(ctx, place.Name, file, size, lines, found)
+	case lines != lineRange{}:
+		err = errors.New("an image or a PDF has no lines. Name it without a range")
+	default:
+		err = g.addMedia(place.Name, file, size)
+	}
+	g.sent[key] = err == nil
+	return err
+}
+
+// open goes through os.Root, so that a link swapped in after the policy's check cannot lead out.
+func (g *gatherer) open(place access.Place) (*os.File, int64, error) {
+	root := g.roots[place.Root]
+	if root == nil {
+		var err error
+		if root, err = os.OpenRoot(place.Root); err != nil {
+			return nil, 0, err
+		}
+		g.roots[place.Root] = root
+	}
+	// Merely opening a pipe or a device can disturb its other users.
+	info, err := os.Stat(place.Real)
+	if err != nil {
+		return nil, 0, err
+	} else if !info.Mode().IsRegular() {
+		return nil, 0, errNotRegular
+	}
+	inside, _ := access.Within(place.Root, place.Real)
+	file, err := root.OpenFile(inside, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	return file, info.Size(), err
+}
+
+func (g *gatherer) closeRoots() {
+	for _, root := range g.roots {
+		root.Close()
+	}
+}
+
+func (g *gatherer) addText(ctx context.Context, name string, file io.Reader, size int64, lines lineRange, found bool) error {
+	body, last, err := readLines(ctx, text.Decode(file), lines, g.budget.textLeft())
+	if errors.Is(err, text.ErrTooLong) {
+		if lines != (lineRange{}) {
+			size = 0 // The range's size is unknown, and the file's would mislead.
+		}
+		g.budget.chargeText(name, max(size, int64(len(body))))
+		return nil
+	} else if err != nil {
+		return err
+	}
+	if found && holdsPrivateKey(body) {
+		return errSecret
+	}
+	g.budget.chargeText(name, int64(len(body)))
+	b := block{kind: "file", attributes: fmt.Sprintf(" path=%q", name), body: body, firstLine: max(1, lines.first)}
+	if lines != (lineRange{}) {
+		b.attributes += fmt.Sprintf(` lines="%d-%d"`, lines.first, last)
+	}
+	g.blocks = append(g.blocks, b)
+	return nil
+}
+
+// readLines returns the lines of a range, and the number of its last one. It keeps only those, and
+// stops at the first NUL, at the end of the range, or just past the limit.
+func readLines(ctx context.Context, r io.Reader, lines lineRange, limit int) (body []byte, last int, err error) {
+	if lines == (lineRange{}) {
+		lines.last = math.MaxInt
+	}
+	reader := bufio.NewReader(r)
+	for line := 1; line <= lines.last && !errors.Is(err, io.EOF); {
+		var chunk []byte
+		chunk, err = reader.ReadSlice('\n')
+		if len(chunk) > 0 {
+			last = line
+		}
+		if line >= lines.first {
+			body = append(body, chunk...)
+		}
+		switch {
+		case bytes.IndexByte(chunk, 0) >= 0:
+			return nil, 0, text.ErrBinary
+		case len(body) > limit:
+			return body, last, text.ErrTooLong
+		case ctx.Err() != nil:
+			return nil, 0, context.Cause(ctx)
+		case err == nil:
+			line++
+		case !errors.Is(err, io.EOF) && !errors.Is(err, bufio.ErrBufferFull):
+			return nil, 0, err
+		}
+	}
+	if last < lines.first {
+		return nil, 0, fmt.Errorf("the file has only %s. Start the range earlier", text.Count(last, "line"))
+	}
+	return body, last, text.Check(body)
+}

@@ -1,0 +1,85 @@
+package attach
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"claudecode-mcp/internal/access"
+	"claudecode-mcp/internal/text"
+)
+
+var (
+	errSecret     = errors.New("it is likely to hold a secret")
+	errMedia      = errors.New("it is an image or a PDF")
+	errNotRegular = errors.New("it is not a regular file, but a folder, a pipe or a device. Leave it out")
+)
+
+var (
+	secretName = regexp.MustCompile(`(?i)^(\.env.*|.*\.(env|pem|key|p12|pfx|ppk|jks|keystore|tfstate)|id_(rsa|dsa|ecdsa|ed25519)(_sk)?|` +
+		`\.(netrc|npmrc|pypirc|pgpass|htpasswd|git-credentials)|\.?credentials(\.json)?)$`)
+	// privateKey needs the key's body too, so that code which merely names the header is sent.
+	privateKey = regexp.MustCompile(`PRIVATE KEY( BLOCK)?-----(\s|\\[rn]|[\w-]+: .*\n|\n[+-])*[A-Za-z0-9+/]{40}`)
+)
+
+func namedLikeSecret(path string) bool { return secretName.MatchString(filepath.Base(path)) }
+
+func holdsPrivateKey(content []byte) bool {
+	return bytes.Contains(content, []byte("PRIVATE KEY")) && privateKey.Match(content)
+}
+
+// reasonFor gives the heading under which a file is listed as left out.
+func reasonFor(err error) string {
+	for _, known := range []struct {
+		cause   error
+		heading string
+	}{
+		{errSecret, "likely secrets"},
+		{errMedia, "images and PDFs"},
+		{errCorrupt, "corrupt images and PDFs"},
+		{errNotRegular, "links to folders, pipes and devices"},
+		{text.ErrBinary, "binary, or UTF-16 without a BOM"},
+		{text.ErrEncoding, "text in an encoding other than UTF-8"},
+		{access.ErrDenied, "denied by a rule in the Claude settings"},
+		{access.ErrOutside, "links that leave the project"},
+		{os.ErrPermission, "no permission to read"},
+	} {
+		if errors.Is(err, known.cause) {
+			return known.heading
+		}
+	}
+	return err.Error()
+}
+
+// omissions are the files that were found and not sent.
+type omissions []omission
+
+type omission struct{ name, real, reason string }
+
+func (o *omissions) add(name, real, reason string) { *o = append(*o, omission{name, real, reason}) }
+
+// describe groups the files by reason. It skips those that another entry sent after all.
+func (o omissions) describe(sent map[sentKey]bool) string {
+	var reasons []string
+	names := map[string][]string{}
+	for _, file := range o {
+		if sent[sentKey{real: file.real}] {
+			continue
+		}
+		if names[file.reason] == nil {
+			reasons = append(reasons, file.reason)
+		}
+		names[file.reason] = append(names[file.reason], label(file.name))
+	}
+	lines := make([]string, len(reasons))
+	for i, reason := range reasons {
+		slices.Sort(names[reason])
+		lines[i] = fmt.Sprintf("Left out (%s): %s", reason, text.List(slices.Compact(names[reason]), ", ", 50))
+	}
+	return strings.Join(lines, "\n")
+}

@@ -1,0 +1,85 @@
+package attach
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+)
+
+var (
+	rangeSyntax = regexp.MustCompile(`^(.*?)(\.\.\.?)(.*)$`)
+	objectID    = regexp.MustCompile(`^[0-9a-f]{40,64}$`)
+)
+
+// comparison is a `diff` argument, resolved to git's plumbing, whose output no configuration changes.
+type comparison struct {
+	command string
+	sides   []string
+	// description completes "Diff of ...".
+	description string
+	// workingTree is set if uncommitted and untracked files count.
+	workingTree bool
+	staged      bool
+}
+
+func (c comparison) args(options ...string) []string {
+	args := append([]string{c.command, "-r", "--find-renames", "--no-ext-diff", "--no-textconv"}, options...)
+	return append(append(args, c.sides...), "--")
+}
+
+func (r repository) resolve(ctx context.Context, spec string) (comparison, error) {
+	if parts := rangeSyntax.FindStringSubmatch(spec); parts != nil {
+		from, fromErr := r.commit(ctx, cmp.Or(parts[1], "HEAD"))
+		to, toErr := r.commit(ctx, cmp.Or(parts[3], "HEAD"))
+		err := cmp.Or(fromErr, toErr)
+		if err == nil && parts[2] == "..." {
+			from, err = r.mergeBase(ctx, from, to)
+		}
+		return comparison{command: "diff-tree", sides: []string{from, to}, description: spec}, err
+	}
+
+	head, err := r.commit(ctx, "HEAD")
+	if errors.Is(err, errNoCommit) { // Before the first commit, everything is new.
+		head, err = r.query(ctx, "hash-object", "-t", "tree", "--stdin")
+	}
+	switch {
+	case err != nil:
+		return comparison{}, err
+	case spec == "staged":
+		return comparison{command: "diff-index", sides: []string{"--cached", head}, description: "the staged changes", staged: true}, nil
+	case spec == "HEAD":
+		return comparison{command: "diff-index", sides: []string{head}, description: "the uncommitted changes", workingTree: true}, nil
+	}
+	base, err := r.commit(ctx, spec)
+	if err == nil {
+		base, err = r.mergeBase(ctx, base, "HEAD")
+	}
+	description := fmt.Sprintf("all work since %s (%.8s), committed or not", spec, base)
+	return comparison{command: "diff-index", sides: []string{base}, description: description, workingTree: true}, err
+}
+
+var errNoCommit = errors.New("is not a commit. Use staged, HEAD, a branch such as main, or a range such as main...HEAD")
+
+// commit takes no tree: the paths in a diff of HEAD:private would slip past the deny rules.
+func (r repository) commit(ctx context.Context, name string) (string, error) {
+	var id string
+	var err error
+	if !strings.HasPrefix(name, "-") && !strings.ContainsRune(name, 0) {
+		id, err = r.query(ctx, "rev-parse", "--verify", "--quiet", name+"^{commit}")
+	}
+	if err == nil && !objectID.MatchString(id) {
+		err = fmt.Errorf("%.100q %w", name, errNoCommit)
+	}
+	return id, err
+}
+
+func (r repository) mergeBase(ctx context.Context, a, b string) (string, error) {
+	base, err := r.query(ctx, "merge-base", a, b)
+	if err == nil && base == "" {
+		err = errors.New("the two sides have no commit in common. Fetch more history, or use a range with two dots")
+	}
+	return base, err
+}
