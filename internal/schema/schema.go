@@ -1,0 +1,132 @@
+// Package schema checks answers against a caller's JSON Schema, and translates that schema into
+// the strict draft-07, with an object at the root, that the CLI takes.
+//
+// The translation may accept more than the original, never less. Only the original decides whether
+// an answer is valid.
+package schema
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+
+	"claudecode-mcp/internal/fault"
+	"claudecode-mcp/internal/text"
+)
+
+const (
+	maxBytes      = 100 << 10
+	maxDepth      = 64
+	maxSubschemas = 100_000
+	maxCheckTime  = 2 * time.Second
+
+	// documentURL is where the schema is said to be. Nothing is ever loaded from there.
+	documentURL = "schema://caller/schema.json"
+)
+
+// AnyObject is the schema of a call that gives none.
+const AnyObject = `{"type":"object"}`
+
+// Schema is a caller's schema, ready for one call.
+type Schema struct {
+	// Translated is the schema for the CLI.
+	Translated json.RawMessage
+
+	compiled *jsonschema.Schema
+	// wrapped is set if Translated asks for {"value": answer}.
+	wrapped bool
+	watch   *watchdog
+}
+
+// Compile refuses a schema that is invalid or past a limit, and says where.
+func Compile(ctx context.Context, source []byte) (*Schema, error) {
+	var compact bytes.Buffer
+	if err := json.Compact(&compact, source); err != nil {
+		return nil, invalid(fmt.Sprintf("it is not JSON (%v)", err))
+	}
+	if compact.Len() > maxBytes {
+		return nil, fault.TooLarge.Errorf("the schema has %s, and the limit is %s. Leave out the definitions that it does not use.",
+			text.Size(compact.Len()), text.Size(maxBytes))
+	}
+	doc, err := readDocument(compact.Bytes())
+	if err != nil {
+		return nil, err
+	}
+
+	s := &Schema{watch: &watchdog{}}
+	if stopped := s.watch.run(ctx, func() { s.compiled, err = s.compile(doc) }); stopped != nil {
+		return nil, invalid(stopped.Error())
+	} else if err != nil {
+		return nil, invalid(explain(err))
+	}
+	graph, err := survey(s.compiled)
+	if err != nil {
+		return nil, err
+	}
+	s.Translated, s.wrapped, err = translate(s.compiled, graph, doc)
+	return s, err
+}
+
+func (s *Schema) compile(doc document) (*jsonschema.Schema, error) {
+	value, err := jsonschema.UnmarshalJSON(bytes.NewReader(doc.source))
+	if err != nil {
+		return nil, err
+	}
+	compiler := jsonschema.NewCompiler()
+	compiler.DefaultDraft(jsonschema.Draft2020)
+	compiler.UseLoader(jsonschema.SchemeURLLoader{}) // By default a $ref reads files.
+	s.watch.install(compiler)
+	if err := compiler.AddResource(documentURL, value); err != nil {
+		return nil, err
+	}
+	return compiler.Compile(documentURL)
+}
+
+// Mismatch lists what is wrong with an answer, and where.
+type Mismatch []string
+
+func (m Mismatch) Error() string { return "- " + text.List(m, "\n- ", 20) }
+
+// Check returns the caller's JSON from what the model gave for Translated, with its keys and
+// characters as they were. An answer that is wrong gives a Mismatch.
+func (s *Schema) Check(ctx context.Context, given json.RawMessage) (json.RawMessage, error) {
+	if s.wrapped {
+		var wrapper map[string]json.RawMessage
+		if err := json.Unmarshal(given, &wrapper); err != nil || wrapper[wrapperKey] == nil {
+			return nil, Mismatch{fmt.Sprintf("at /: the answer must be in the property %q", wrapperKey)}
+		}
+		given = wrapper[wrapperKey]
+	}
+	var answer bytes.Buffer
+	if err := json.Compact(&answer, given); err != nil {
+		return nil, Mismatch{"at /: " + err.Error()}
+	}
+	value, err := jsonschema.UnmarshalJSON(bytes.NewReader(answer.Bytes()))
+	if err == nil {
+		err = checkNumbers(value)
+	}
+	if err != nil {
+		return nil, Mismatch{err.Error()}
+	}
+	stopped := s.watch.run(ctx, func() { err = s.compiled.Validate(value) })
+	switch failure, failed := errors.AsType[*jsonschema.ValidationError](err); {
+	case ctx.Err() != nil:
+		return nil, context.Cause(ctx)
+	case stopped != nil:
+		return nil, fault.TooLarge.Errorf("the answer could not be checked: %v. Simplify the schema, its patterns above all.", stopped)
+	case failed:
+		return nil, Mismatch(problems(failure))
+	}
+	return answer.Bytes(), err
+}
+
+func invalid(cause string) error {
+	return fault.InvalidArgument.Errorf("the schema is not valid: %s. Correct it; drafts 04 to 2020-12 work, and one without $schema is read as 2020-12.",
+		strings.TrimRight(cause, "."))
+}

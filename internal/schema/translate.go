@@ -1,0 +1,180 @@
+package schema
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"path"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+)
+
+const wrapperKey = "value"
+
+var (
+	allTypes    = types{"string", "number", "boolean", "object", "array", "null"}
+	unsafeInRef = regexp.MustCompile(`\W+`)
+)
+
+// translator works from the compiled schema, in which drafts and references are already resolved.
+type translator struct {
+	doc document
+	// loose holds the subschemas whose translation accepts more than they do.
+	loose map[*jsonschema.Schema]bool
+	// dropped holds those of which a keyword of their own was left out.
+	dropped []*jsonschema.Schema
+	// unchecked holds those with a format, which the model reads and the CLI ignores.
+	unchecked []*jsonschema.Schema
+
+	names   map[*jsonschema.Schema]string
+	targets []*jsonschema.Schema
+}
+
+// translate makes two passes. The first finds what must be left out. The second also leaves out
+// what would turn that loosening into its opposite: `not`, `oneOf` and `if` around it.
+func translate(original *jsonschema.Schema, g graph, doc document) (translated json.RawMessage, wrapped bool, err error) {
+	t := &translator{doc: doc}
+	root, wrapped := t.root(original)
+	if loosened := slices.Concat(t.dropped, t.unchecked); len(loosened) > 0 {
+		t = &translator{doc: doc, loose: g.leadingTo(loosened)}
+		root, wrapped = t.root(original)
+	}
+	if len(t.dropped) > 0 {
+		subject := "The answer"
+		if wrapped {
+			subject = "`" + wrapperKey + "`"
+		}
+		root.Description = strings.TrimSpace(fmt.Sprintf("%s\n\n%s must also satisfy this JSON Schema, which says more: %s", root.Description, subject, doc.source))
+	}
+	translated, err = marshal(root)
+	return translated, wrapped, err
+}
+
+func (t *translator) root(original *jsonschema.Schema) (root *node, wrapped bool) {
+	t.names = map[*jsonschema.Schema]string{}
+	// Pydantic writes a recursive model as a bare $ref, which need not cost a wrapper.
+	root = t.node(original)
+	for root.Ref != "" && root.Description == "" {
+		original, t.targets = original.Ref, nil
+		clear(t.names)
+		root = t.node(original)
+	}
+	properties := original.Properties
+	// The API wants an object at the root, and no combination of schemas.
+	wrapped = !slices.Equal(root.Type, types{"object"}) || root.AllOf != nil || root.AnyOf != nil || root.OneOf != nil ||
+		root.Not != nil || root.Enum != nil || root.Const != nil
+	if wrapped {
+		root = &node{Type: types{"object"}, Properties: members{{wrapperKey, root}}, Required: []string{wrapperKey}, AdditionalProperties: &node{never: true}}
+		properties = map[string]*jsonschema.Schema{wrapperKey: original}
+	}
+	// Where a top-level property has no type, the CLI would turn "123" into 123.
+	for _, property := range root.Properties {
+		if property.schema.Type == nil {
+			property.schema.Type = possibleTypes(properties[property.name])
+		}
+	}
+	for i := 0; i < len(t.targets); i++ { // Each may add more.
+		root.Definitions = append(root.Definitions, member{t.names[t.targets[i]], t.node(t.targets[i])})
+	}
+	return root, wrapped
+}
+
+// possibleTypes takes in every value that s accepts.
+func possibleTypes(s *jsonschema.Schema) types {
+	var found types
+	switch {
+	case s.Types != nil:
+		return s.Types.ToStrings()
+	case s.Ref != nil:
+		return possibleTypes(s.Ref)
+	case s.Enum != nil && len(s.Enum.Values) > 0 && !slices.ContainsFunc(s.Enum.Values, func(v any) bool { _, ok := v.(string); return !ok }):
+		return types{"string"}
+	case s.AnyOf == nil && s.OneOf == nil:
+		return allTypes
+	}
+	for _, branch := range slices.Concat(s.AnyOf, s.OneOf) {
+		found = append(found, possibleTypes(branch)...)
+	}
+	slices.Sort(found)
+	return slices.Compact(found)
+}
+
+func (t *translator) node(s *jsonschema.Schema) *node {
+	if s == nil {
+		return nil
+	}
+	if s.Bool != nil {
+		return &node{never: !*s.Bool}
+	}
+	n := &node{}
+	t.values(s, n)
+	t.numbers(s, n)
+	t.strings(s, n)
+	t.arrays(s, n)
+	t.objects(s, n)
+	t.logic(s, n)
+	t.keep(s, s.DynamicRef == nil && s.RecursiveRef == nil)
+	if s.Ref != nil && reflect.ValueOf(*n).IsZero() {
+		n.Ref = t.reference(s.Ref)
+	} else if s.Ref != nil { // Draft-07 ignores what stands beside a $ref.
+		n.AllOf = append(n.AllOf, &node{Ref: t.reference(s.Ref)})
+	}
+	t.annotations(s, n)
+	return n
+}
+
+func (t *translator) nodes(schemas []*jsonschema.Schema) []*node {
+	var nodes []*node
+	for _, s := range schemas {
+		nodes = append(nodes, t.node(s))
+	}
+	return nodes
+}
+
+// keep returns ok, and notes that s loses a keyword if it is false.
+func (t *translator) keep(s *jsonschema.Schema, ok bool) bool {
+	if !ok {
+		t.dropped = append(t.dropped, s)
+	}
+	return ok
+}
+
+// reference names a definition as the original did, for the model's sake, plus a unique number.
+func (t *translator) reference(target *jsonschema.Schema) string {
+	if t.names[target] == "" {
+		t.targets = append(t.targets, target)
+		name := strings.Trim(unsafeInRef.ReplaceAllString(path.Base(local(target.Location)), "_"), "_")
+		t.names[target] = fmt.Sprintf("%.40s_%d", cmp.Or(name, "root"), len(t.targets))
+	}
+	return "#/$defs/" + t.names[target]
+}
+
+func (t *translator) logic(s *jsonschema.Schema, n *node) {
+	n.AllOf, n.AnyOf = append(n.AllOf, t.nodes(s.AllOf)...), t.nodes(s.AnyOf)
+	either := func(branches []*node) {
+		if n.AnyOf == nil {
+			n.AnyOf = branches
+		} else {
+			n.AllOf = append(n.AllOf, &node{AnyOf: branches})
+		}
+	}
+	if t.keep(s, !slices.ContainsFunc(s.OneOf, func(branch *jsonschema.Schema) bool { return t.loose[branch] })) {
+		n.OneOf = t.nodes(s.OneOf)
+	} else {
+		either(t.nodes(s.OneOf))
+	}
+	if t.keep(s, !t.loose[s.Not]) {
+		n.Not = t.node(s.Not)
+	}
+	switch {
+	case s.If == nil || s.Then == nil && s.Else == nil: // The CLI refuses either half alone.
+	case t.keep(s, !t.loose[s.If]):
+		n.If, n.Then, n.Else = t.node(s.If), t.node(s.Then), t.node(s.Else)
+	case s.Then != nil && s.Else != nil:
+		either([]*node{t.node(s.Then), t.node(s.Else)})
+	}
+}

@@ -1,0 +1,81 @@
+package schema
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/dlclark/regexp2/v2"
+	"github.com/santhosh-tekuri/jsonschema/v6"
+)
+
+// watchdog stops the library, which takes no context, by a panic from the places where it calls
+// us: at each subschema and at each pattern.
+type watchdog struct {
+	done     <-chan struct{}
+	deadline time.Time
+}
+
+var errTooSlow = fmt.Errorf("it took more than %v", maxCheckTime)
+
+// run tells why work did not finish. A panic of the library's own counts too.
+func (w *watchdog) run(ctx context.Context, work func()) (stopped error) {
+	ctx, cancel := context.WithTimeout(ctx, maxCheckTime)
+	defer cancel()
+	w.done, w.deadline = ctx.Done(), time.Now().Add(maxCheckTime)
+	defer func() {
+		if cause := recover(); cause != nil {
+			stopped = fmt.Errorf("%v", cause)
+		}
+	}()
+	work()
+	return nil
+}
+
+func (w *watchdog) install(compiler *jsonschema.Compiler) {
+	compiler.UseRegexpEngine(w.compilePattern)
+	compiler.AssertVocabs()
+	compiler.RegisterVocabulary(&jsonschema.Vocabulary{
+		URL: "schema://server/watchdog",
+		Compile: func(*jsonschema.CompilerContext, map[string]any) (jsonschema.SchemaExt, error) {
+			w.Validate(nil, nil)
+			return w, nil
+		},
+	})
+}
+
+// Validate is called at each subschema.
+func (w *watchdog) Validate(*jsonschema.ValidatorContext, any) {
+	select {
+	case <-w.done:
+		panic(errTooSlow)
+	default:
+	}
+}
+
+// compilePattern reads ECMAScript. Schemas in the wild need both of its modes: \p{Letter} is known
+// only with the Unicode flag, and \- only without.
+func (w *watchdog) compilePattern(source string) (jsonschema.Regexp, error) {
+	w.Validate(nil, nil)
+	compiled, err := regexp2.Compile(source, regexp2.ECMAScript|regexp2.Unicode)
+	if err != nil {
+		compiled, err = regexp2.Compile(source, regexp2.ECMAScript)
+	}
+	return &watchedPattern{compiled, w}, err
+}
+
+type watchedPattern struct {
+	*regexp2.Regexp
+	watch *watchdog
+}
+
+// MatchString cannot report a timeout as "no match": inside `not`, that would pass an answer.
+func (p *watchedPattern) MatchString(s string) bool {
+	p.watch.Validate(nil, nil)
+	p.MatchTimeout = max(time.Millisecond, time.Until(p.watch.deadline))
+	matched, err := p.Regexp.MatchString(s)
+	if err != nil {
+		panic(fmt.Errorf("%w on the pattern %.100q", errTooSlow, p.String()))
+	}
+	return matched
+}
