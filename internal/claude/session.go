@@ -1,0 +1,147 @@
+package claude
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"claudecode-mcp/internal/access"
+	"claudecode-mcp/internal/attach"
+	"claudecode-mcp/internal/fault"
+	"claudecode-mcp/internal/text"
+)
+
+// Session is one call's conversation with a CLI that serves no other.
+type Session struct {
+	process    *process
+	policy     *access.Policy
+	structured bool
+	account    Account
+	report     report
+	answer     *answer
+	// finished is set while the last turn has ended well.
+	finished bool
+	// afterwards runs when a finished session closes.
+	afterwards func()
+	release    func() bool
+}
+
+// Reply is how a turn ended. After a failure, Text is what Claude had written so far.
+type Reply struct {
+	Text string
+	// JSON holds the spellings of the structured answer, the most faithful first. They are unchecked.
+	JSON []json.RawMessage
+	// GaveUp is set if the CLI has itself sent the structured answer back as often as it will.
+	GaveUp bool
+}
+
+func newSession(ctx context.Context, p *process, request Request) *Session {
+	return &Session{
+		process: p, policy: request.Policy, structured: request.Schema != nil, answer: &answer{},
+		report:  report{policy: request.Policy, progress: request.Progress, byID: map[string]*action{}},
+		release: context.AfterFunc(ctx, func() { p.stop(0) }),
+	}
+}
+
+// Ask sends a message and waits for the end of the turn.
+func (s *Session) Ask(ctx context.Context, parts []attach.Part) (Reply, error) {
+	if ctx.Err() != nil {
+		return Reply{}, context.Cause(ctx)
+	}
+	s.answer, s.finished = &answer{}, false
+	s.process.send(userMessage(parts))
+	s.report.progress("Waiting for the model")
+
+	result, err := s.awaitResult(ctx)
+	if err != nil {
+		return Reply{Text: s.answer.final() + s.answer.draft.String()}, err
+	}
+	reply := Reply{Text: s.answer.final(), JSON: s.answer.json(result), GaveUp: result.IsError}
+	if !s.structured && strings.TrimSpace(reply.Text) == "" {
+		return Reply{}, fault.CLIFailed.Errorf("Claude ended its turn without an answer. Ask again, and say what it should reply with.")
+	}
+	s.finished = true
+	return reply, nil
+}
+
+func (s *Session) awaitResult(ctx context.Context) (*Event, error) {
+	var omens omens
+	for {
+		e, err := s.next(ctx)
+		if err != nil {
+			return nil, err
+		}
+		s.answer.observe(e)
+		s.report.observe(e)
+		omens.observe(e)
+		switch {
+		case s.answer.tooLarge():
+			s.answer = &answer{}
+			return nil, fault.TooLarge.Errorf("the answer is longer than %s. Ask for less.", text.Size(maxAnswerBytes))
+		case e.Type == "result":
+			return e, s.failure(e, omens)
+		case omens.loginTries >= maxLoginTries:
+			return nil, s.notLoggedIn(fmt.Sprintf("the API refused the credential (status %d)", e.ErrorStatus))
+		case e.Subtype == "init" && s.structured && !slices.Contains(e.Tools, AnswerTool):
+			return nil, fault.CLIFailed.Errorf("the CLI did not take the schema. Check that no deny rule names %s, or simplify the schema.", AnswerTool)
+		}
+	}
+}
+
+// next returns the next event, and answers the CLI's own requests on the way.
+func (s *Session) next(ctx context.Context) (*Event, error) {
+	for {
+		var line []byte
+		var open bool
+		select {
+		case line, open = <-s.process.lines:
+		case <-ctx.Done():
+		}
+		switch e, ok := ParseEvent(line); {
+		case ctx.Err() != nil:
+			return nil, context.Cause(ctx)
+		case !open:
+			return nil, s.process.explainExit(s.policy.Redact)
+		case ok && e.Type == "control_request":
+			s.process.send(s.decide(e))
+		case ok:
+			return e, nil
+		}
+	}
+}
+
+func (s *Session) decide(e *Event) controlReply {
+	if e.Request.Subtype != "hook_callback" {
+		return controlReply{Subtype: "error", RequestID: e.RequestID, Error: "nobody is there to answer"}
+	}
+	var verdict hookVerdict
+	if err := judge(s.policy, e.Request.Input); err != nil {
+		verdict.Denial = &hookDenial{"PreToolUse", "deny", fmt.Sprintf("Denied: %v.", err)}
+	}
+	return controlReply{Subtype: "success", RequestID: e.RequestID, Response: &verdict}
+}
+
+// Notes tells what the caller should know beside an answer of this length.
+func (s *Session) Notes(answerLength int) []string {
+	notes := s.report.notes()
+	if earlier := s.answer.earlier(); len(earlier) > answerLength {
+		notes = append(notes, "Before its last tool call, Claude wrote:\n"+earlier)
+	}
+	return notes
+}
+
+// Usage is what the session has spent.
+func (s *Session) Usage() Usage { return s.report.usage }
+
+// Close ends the CLI, and does not wait for it.
+func (s *Session) Close() {
+	s.release()
+	if !s.finished {
+		s.process.stop(0)
+		return
+	}
+	s.process.stop(exitGrace)
+	s.afterwards()
+}
