@@ -1,0 +1,92 @@
+// Package doctor checks the set-up on one screen, with the cure beside each problem.
+package doctor
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"claudecode-mcp/internal/access"
+	"claudecode-mcp/internal/claude"
+	"claudecode-mcp/internal/config"
+	"claudecode-mcp/internal/fault"
+	"claudecode-mcp/internal/tools"
+)
+
+// The verdicts. Only a failure means that a call would fail.
+const (
+	fine    = "ok"
+	notable = "note"
+	failed  = "FAIL"
+)
+
+type screen struct {
+	out     io.Writer
+	policy  *access.Policy
+	healthy bool
+}
+
+// Run sends no prompt, and reports whether a call can be expected to work.
+func Run(ctx context.Context, out io.Writer, settings *config.Settings, version string) bool {
+	policy, settingsErr := access.Load(settings)
+	runner := claude.NewRunner()
+	defer runner.Close()
+	checkup, err := runner.Check(ctx, policy)
+
+	s := &screen{out: out, policy: policy, healthy: true}
+	s.line(fine, "server", "claudecode-mcp "+version)
+	s.cli(checkup, err)
+	s.project(settingsErr)
+	switch {
+	case err != nil:
+	case settings.Warm == 0:
+		s.line(fine, "spare", "off, as --warm=0 asks")
+	case checkup.SpareErr != nil:
+		s.line(notable, "spare", "does not work, so every call starts cold and takes a little longer: "+fault.From(checkup.SpareErr).Message)
+	default:
+		s.line(fine, "spare", fmt.Sprintf("works; one waits for %v after a call", settings.Warm))
+	}
+	return s.healthy
+}
+
+func (s *screen) cli(checkup claude.Checkup, err error) {
+	if err != nil && fault.From(err).Kind != fault.NotLoggedIn {
+		s.line(failed, "claude", fault.From(err).Error())
+		return
+	}
+	s.line(fine, "claude", fmt.Sprintf("%s, version %s", checkup.Path, checkup.Version))
+	switch {
+	case err != nil:
+		s.line(failed, "login", err.Error())
+	case checkup.Account.OverridesSubscription():
+		s.line(notable, "login", fmt.Sprintf("%s pays, and overrides your subscription. Remove it to use the subscription.", checkup.Account))
+	default:
+		s.line(fine, "login", fmt.Sprintf("%s pays (not tried, as that would spend)", checkup.Account))
+	}
+	if address := os.Getenv("ANTHROPIC_BASE_URL"); address != "" {
+		s.line(notable, "api", "ANTHROPIC_BASE_URL sends calls to "+address)
+	}
+}
+
+func (s *screen) project(settingsErr error) {
+	if s.policy.Project == "" {
+		s.line(notable, "project", "none, as this is the root or the home folder. Start in a project, or give --dir=FOLDER.")
+	} else {
+		s.line(fine, "project", s.policy.Project)
+	}
+	if len(s.policy.AddDirs) > 0 {
+		s.line(fine, "folders", strings.Join(s.policy.AddDirs, ", "))
+	}
+	if settingsErr != nil {
+		s.line(failed, "access", settingsErr.Error())
+	} else {
+		s.line(fine, "access", tools.Reach(s.policy.Settings))
+	}
+}
+
+func (s *screen) line(verdict, topic, finding string) {
+	s.healthy = s.healthy && verdict != failed
+	fmt.Fprintf(s.out, "%-4s  %-7s  %s\n", verdict, topic, s.policy.Redact(finding))
+}

@@ -1,0 +1,89 @@
+// Package install registers the server in a client's configuration.
+//
+// It sets only the keys that it knows in the server's own entry. All else in the file stays byte
+// for byte, also what the user has added to that entry.
+package install
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"claudecode-mcp/internal/config"
+)
+
+const serverName = "claudecode"
+
+// field is a key of the entry. Its value is a string, an int64, a []string or variables.
+type field struct {
+	key   string
+	value any
+}
+
+// variables are the members of an "env" object.
+type variables []field
+
+// Install writes the entry, or only prints it. Advice goes to a stream of its own, so that a
+// printed entry can be piped.
+func (c Client) Install(out, advice io.Writer, settings *config.Settings, printOnly bool) error {
+	entry, remarks, err := c.entry(settings)
+	if err != nil {
+		return err
+	}
+	if printOnly || c.manual {
+		shown, err := c.edit(nil, entry)
+		if err != nil {
+			return err
+		}
+		fmt.Fprintf(advice, "This goes in %s:\n", c.file())
+		fmt.Fprintf(out, "%s", shown)
+	} else if err := c.register(out, entry); err != nil {
+		return fmt.Errorf("%s is left as it was: %w. Fix that and run this again, or add by hand what `claudecode-mcp install %s --print` shows",
+			c.file(), err, c.name)
+	}
+	for _, remark := range remarks {
+		fmt.Fprintln(advice, "Note:", remark)
+	}
+	return nil
+}
+
+func (c Client) register(out io.Writer, entry []field) error {
+	before, err := os.ReadFile(c.file())
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	body := bytes.TrimPrefix(before, []byte("\ufeff"))
+	after, err := c.edit(body, entry)
+	if err != nil {
+		return err
+	}
+	if bytes.Equal(after, body) {
+		fmt.Fprintf(out, "%s is already registered in %s.\n", serverName, c.file())
+		return nil
+	}
+	if err := replaceFile(c.file(), slices.Concat(before[:len(before)-len(body)], after)); err != nil {
+		return err
+	}
+	fmt.Fprintf(out, "Registered %s in %s. Restart %s to use it.\n", serverName, c.file(), c.name)
+	return nil
+}
+
+func (c Client) edit(content []byte, entry []field) ([]byte, error) {
+	if filepath.Ext(c.file()) == ".toml" {
+		return editTOML(content, c.section, entry)
+	}
+	return editJSON(content, c.section, entry)
+}
+
+// newline is the line ending that a file uses.
+func newline(content []byte) string {
+	if bytes.Contains(content, []byte("\r\n")) {
+		return "\r\n"
+	}
+	return "\n"
+}

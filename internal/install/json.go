@@ -1,0 +1,136 @@
+package install
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tailscale/hujson"
+)
+
+var (
+	firstIndent = regexp.MustCompile(`\n([ \t]+)"`)
+	// ourReference is a value that an earlier run may have written. Any other is the user's.
+	ourReference = regexp.MustCompile(`^"(\$\w+|\$\{env:\w+\})?"$`)
+)
+
+// jsonObject edits an object in place, in the layout of its file.
+type jsonObject struct {
+	*hujson.Object
+	// margin is the line break and indentation before its closing brace, and step one more level.
+	margin, step string
+}
+
+func editJSON(content []byte, section string, entry []field) ([]byte, error) {
+	eol := newline(content)
+	if len(bytes.TrimSpace(content)) == 0 {
+		content = []byte("{}" + eol)
+	}
+	file, err := hujson.Parse(slices.Clone(content))
+	if err != nil {
+		return nil, fmt.Errorf("it does not parse (%w)", err)
+	}
+	top, ok := file.Value.(*hujson.Object)
+	if !ok {
+		return nil, errors.New("it does not hold an object")
+	}
+	object := jsonObject{top, eol, "  "}
+	if indent := firstIndent.FindSubmatch(content); indent != nil {
+		object.step = string(indent[1])
+	}
+	for _, key := range []string{section, serverName} {
+		if object, err = object.child(key); err != nil {
+			return nil, err
+		}
+	}
+	err = object.setAll(entry)
+	return file.Pack(), err
+}
+
+func (o jsonObject) setAll(fields []field) error {
+	for _, f := range fields {
+		env, nested := f.value.(variables)
+		if !nested {
+			o.set(f)
+			continue
+		}
+		object, err := o.child(f.key)
+		if err != nil {
+			return err
+		}
+		for _, variable := range env {
+			if old := object.find(variable.key); old == nil || ourReference.Match(bare(old)) {
+				object.set(variable)
+			}
+		}
+	}
+	return nil
+}
+
+// set leaves a value that is already right as the user has laid it out.
+func (o jsonObject) set(f field) {
+	value, _ := hujson.Parse(literal(f.value)) // It is JSON.
+	old := o.find(f.key)
+	if old == nil {
+		o.add(f.key, value.Value)
+	} else if !bytes.Equal(bare(old), bare(&value)) {
+		old.Value = value.Value
+	}
+}
+
+func (o jsonObject) child(key string) (jsonObject, error) {
+	if o.find(key) == nil {
+		o.add(key, &hujson.Object{})
+	}
+	object, ok := o.find(key).Value.(*hujson.Object)
+	if !ok {
+		return o, fmt.Errorf("its %q is not an object", key)
+	}
+	return jsonObject{object, o.margin + o.step, o.step}, nil
+}
+
+// find returns the last member of this name, which is the one that counts.
+func (o jsonObject) find(key string) *hujson.Value {
+	for i := range slices.Backward(o.Members) {
+		if name, _ := o.Members[i].Name.Value.(hujson.Literal); name.String() == key {
+			return &o.Members[i].Value
+		}
+	}
+	return nil
+}
+
+// add appends a member. A comment after the last one stays on that one's line.
+func (o jsonObject) add(key string, value hujson.ValueTrimmed) {
+	comments := strings.TrimRight(string(o.AfterExtra), " \t\r\n")
+	o.AfterExtra = hujson.Extra(o.margin)
+	o.Members = append(o.Members, hujson.ObjectMember{
+		Name:  hujson.Value{BeforeExtra: hujson.Extra(comments + o.margin + o.step), Value: hujson.String(key)},
+		Value: hujson.Value{BeforeExtra: hujson.Extra(" "), Value: value},
+	})
+}
+
+func bare(value *hujson.Value) []byte {
+	minimal := value.Clone()
+	minimal.Minimize()
+	return minimal.Pack()
+}
+
+// literal writes a string, a number or a list of strings on one line, as both JSON and TOML read it.
+func literal(value any) []byte {
+	if list, ok := value.([]string); ok {
+		items := make([][]byte, len(list))
+		for i, item := range list {
+			items[i] = literal(item)
+		}
+		return slices.Concat([]byte("["), bytes.Join(items, []byte(", ")), []byte("]"))
+	}
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // Strings and numbers always encode.
+	return bytes.TrimSpace(out.Bytes())
+}
