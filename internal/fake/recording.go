@@ -1,0 +1,115 @@
+package fake
+
+import (
+	"embed"
+	"encoding/json"
+	"os"
+	"strings"
+)
+
+// A plain answer is played from a recording in which the model said one of these.
+const (
+	answerPlaceholder = `"{{answer}}"`
+	jsonPlaceholder   = `{"{{json}}":0}`
+)
+
+// Recordings hold the real CLI's stdout, with ids, times and paths normalised.
+//
+//go:embed recordings/*.jsonl
+var Recordings embed.FS
+
+// event is as much of a line, in either direction, as the fake needs.
+type event struct {
+	Type      string `json:"type"`
+	RequestID string `json:"request_id"`
+	Request   struct {
+		Subtype    string          `json:"subtype"`
+		JSONSchema json.RawMessage `json:"jsonSchema"`
+	} `json:"request"`
+	Response struct {
+		RequestID string          `json:"request_id"`
+		Body      json.RawMessage `json:"response"`
+	} `json:"response"`
+	Message struct {
+		Content json.RawMessage `json:"content"`
+	} `json:"message"`
+}
+
+// prompt is the last text of a user message.
+func (e event) prompt() string {
+	var text string
+	var blocks []struct {
+		Text string `json:"text"`
+	}
+	if json.Unmarshal(e.Message.Content, &text) != nil && json.Unmarshal(e.Message.Content, &blocks) == nil && len(blocks) > 0 {
+		text = blocks[len(blocks)-1].Text
+	}
+	return text
+}
+
+// recorded is one line of a recording.
+type recorded struct {
+	event
+	line string
+}
+
+// load reads a recording, and fills in this run's paths and the given pairs of old and new text.
+func load(name string, replacements ...string) ([]recorded, error) {
+	content, err := Recordings.ReadFile("recordings/" + name + ".jsonl")
+	if strings.HasSuffix(name, ".jsonl") {
+		content, err = os.ReadFile(name)
+	}
+	cwd, _ := os.Getwd()
+	home, _ := os.UserHomeDir()
+	fill := strings.NewReplacer(append(replacements, "$PROJECT", strings.Trim(quote(cwd), `"`), "$HOME", strings.Trim(quote(home), `"`))...)
+	var lines []recorded
+	for line := range strings.Lines(string(content)) {
+		r := recorded{line: fill.Replace(line)}
+		_ = json.Unmarshal([]byte(line), &r.event) // Some events use our names for other types.
+		lines = append(lines, r)
+	}
+	return lines, err
+}
+
+// reply picks the recording for a turn.
+func (t Turn) reply(prompt string, structured bool) ([]recorded, error) {
+	switch {
+	case t.Replay != "":
+		return load(t.Replay)
+	case t.JSON != nil || structured && t.Answer == "":
+		if t.JSON == nil {
+			t.JSON = json.RawMessage("{}")
+		}
+		return load("structured", quote(jsonPlaceholder), quote(string(t.JSON)), jsonPlaceholder, string(t.JSON))
+	case t.Answer == "":
+		t.Answer = "You said: " + prompt
+	}
+	if structured {
+		return load("unstructured", answerPlaceholder, quote(t.Answer))
+	}
+	return load("answer", answerPlaceholder, quote(t.Answer))
+}
+
+// initialization is the real CLI's response to initialize.
+func initialization() json.RawMessage {
+	lines, _ := load("answer") // It is embedded.
+	for _, line := range lines {
+		if line.Type == "control_response" {
+			return line.Response.Body
+		}
+	}
+	return json.RawMessage("{}")
+}
+
+func recordedVersion() string {
+	var fields struct {
+		Version string `json:"claude_code_version"`
+	}
+	_ = json.Unmarshal(initialization(), &fields) // It was recorded as JSON.
+	return fields.Version
+}
+
+func quote(s string) string {
+	quoted, _ := json.Marshal(s) // A string always encodes.
+	return string(quoted)
+}

@@ -1,0 +1,99 @@
+package harness
+
+import (
+	"bytes"
+	"encoding/json"
+	"flag"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"claudecode-mcp/internal/claude"
+	"claudecode-mcp/internal/fake"
+)
+
+// model [options] says TEXT... | calls TOOL JSON... | fails STATUS TYPE MESSAGE | hangs [TEXT]
+func (s *scenario) model(ts *testscript.TestScript, _ bool, args []string) {
+	reply := Reply{Header: http.Header{}}
+	flags := flag.NewFlagSet("model", flag.ContinueOnError)
+	flags.StringVar(&reply.Stop, "stop", "", "")
+	flags.IntVar(&reply.InputTokens, "input-tokens", 0, "")
+	flags.BoolVar(&reply.Always, "always", false, "")
+	flags.Func("text", "", func(text string) error {
+		reply.Blocks = append(reply.Blocks, Block{Text: s.value(ts, text)})
+		return nil
+	})
+	flags.Func("header", "", func(header string) error {
+		name, value, _ := strings.Cut(header, ":")
+		reply.Header.Set(name, value)
+		return nil
+	})
+	ts.Check(flags.Parse(args))
+	s.fillReply(ts, &reply, flags.Arg(0), flags.Args()[1:])
+
+	switch {
+	case s.Live: // The real model answers.
+	case s.Real:
+		s.api.Add(reply)
+	case s.recording == "":
+		ts.Check(s.fake.AddTurn(plainTurn(ts, reply)))
+	}
+}
+
+func (s *scenario) fillReply(ts *testscript.TestScript, reply *Reply, verb string, args []string) {
+	switch {
+	case verb == "says" || verb == "hangs":
+		for _, text := range args {
+			reply.Blocks = append(reply.Blocks, Block{Text: s.value(ts, text)})
+		}
+		reply.Hang = verb == "hangs"
+	case verb == "calls" && len(args)%2 == 0:
+		for ; len(args) > 0; args = args[2:] {
+			reply.Blocks = append(reply.Blocks, Block{args[0], s.value(ts, args[1])})
+		}
+	case verb == "fails" && len(args) == 3:
+		var err error
+		reply.Status, err = strconv.Atoi(args[0])
+		ts.Check(err)
+		reply.ErrorType, reply.Message = args[1], args[2]
+	default:
+		ts.Fatalf("wrong use of model; see docs/testing.md")
+	}
+}
+
+// plainTurn is what the fake can do without a recording of its own.
+func plainTurn(ts *testscript.TestScript, reply Reply) fake.Turn {
+	turn := fake.Turn{Always: reply.Always, Hang: reply.Hang}
+	switch single := len(reply.Blocks) == 1 && reply.Stop == "" && !reply.Hang; {
+	case reply.Hang && reply.Blocks == nil:
+	case single && reply.Blocks[0].Tool == "":
+		turn.Answer = reply.Blocks[0].Text
+	case single && reply.Blocks[0].Tool == claude.AnswerTool:
+		turn.JSON = json.RawMessage(reply.Blocks[0].Text)
+	default:
+		ts.Fatalf("the fake cannot make this up: put `recorded NAME` first, or say `only real`")
+	}
+	return turn
+}
+
+// fake setup | turn [key | key=text | key:=json]...
+func (s *scenario) scriptFake(ts *testscript.TestScript, _ bool, args []string) {
+	decoder := json.NewDecoder(bytes.NewReader(s.object(ts, args[1:])))
+	decoder.DisallowUnknownFields()
+	var setup fake.Setup
+	var turn fake.Turn
+	switch {
+	case s.Real:
+		ts.Fatalf("this scenario scripts the fake, so it must say `only fake`")
+	case args[0] == "setup":
+		ts.Check(decoder.Decode(&setup))
+		ts.Check(s.fake.SetSetup(setup))
+	case args[0] == "turn":
+		ts.Check(decoder.Decode(&turn))
+		ts.Check(s.fake.AddTurn(turn))
+	default:
+		ts.Fatalf("wrong use of fake; see docs/testing.md")
+	}
+}

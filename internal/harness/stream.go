@@ -1,0 +1,45 @@
+package harness
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"slices"
+)
+
+// deltaRunes is small enough that a long answer arrives in many pieces.
+const deltaRunes = 1000
+
+// stream writes a reply as server-sent events. One that hangs stops in its last block.
+func stream(w http.ResponseWriter, model string, number int, reply Reply) {
+	w.Header().Set("Content-Type", "text/event-stream")
+	defer http.NewResponseController(w).Flush() //nolint:errcheck // The CLI may have been stopped.
+	send := func(kind, format string, args ...any) {
+		fmt.Fprintf(w, "event: %s\ndata: {\"type\":%q%s}\n\n", kind, kind, fmt.Sprintf(format, args...))
+	}
+	send("message_start", `,"message":{"id":"msg_%d","type":"message","role":"assistant","model":%s,"content":[],`+
+		`"usage":{"input_tokens":%d,"cache_read_input_tokens":20,"output_tokens":1}}`, number, quote(model), cmp.Or(reply.InputTokens, 10))
+	stop := "end_turn"
+	for i, block := range reply.Blocks {
+		start, delta := `{"type":"text","text":""}`, `"text_delta","text"`
+		if block.Tool != "" {
+			start = fmt.Sprintf(`{"type":"tool_use","id":"toolu_%03d_%03d","name":%s,"input":{}}`, number, i, quote(block.Tool))
+			delta, stop = `"input_json_delta","partial_json"`, "tool_use"
+		}
+		send("content_block_start", `,"index":%d,"content_block":%s`, i, start)
+		for piece := range slices.Chunk([]rune(block.Text), deltaRunes) {
+			send("content_block_delta", `,"index":%d,"delta":{"type":%s:%s}`, i, delta, quote(string(piece)))
+		}
+		if !reply.Hang || i < len(reply.Blocks)-1 {
+			send("content_block_stop", `,"index":%d`, i)
+		}
+	}
+	switch {
+	case reply.Hang:
+	case reply.Stop == "cut":
+		send("error", `,"error":{"type":"overloaded_error","message":"Overloaded"}`)
+	default:
+		send("message_delta", `,"delta":{"stop_reason":%q},"usage":{"output_tokens":5}`, cmp.Or(reply.Stop, stop))
+		send("message_stop", "")
+	}
+}
