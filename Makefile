@@ -1,5 +1,6 @@
 # The pinned tools. Each is installed below .tools by the first target that needs it.
-CLAUDE_VERSION ?= 2.1.328
+PINNED_CLAUDE  := 2.1.328
+CLAUDE_VERSION := $(PINNED_CLAUDE)
 INSPECTOR := @modelcontextprotocol/inspector@2.12.0
 CODEX     := @openai/codex@0.177.4
 GEMINI    := @google/gemini-cli@0.72.0
@@ -21,6 +22,7 @@ BUILD   := -trimpath -ldflags '$(LDFLAGS)'
 # What the tests of the real CLI are told. They look for nothing on PATH.
 REAL = TEST_SERVER="$(TOOLS)/bin/claudecode-mcp" \
 	TEST_CLAUDE="$(TOOLS)/$(CLAUDE)/node_modules/@anthropic-ai/claude-code-$(PLATFORM)/claude" \
+	TEST_OTHER_VERSION=$(filter-out $(PINNED_CLAUDE),$(CLAUDE_VERSION)) \
 	TEST_PATH="$(TOOLS)/$(INSPECTOR)/node_modules/.bin:$(TOOLS)/$(CODEX)/node_modules/.bin:$(TOOLS)/$(GEMINI)/node_modules/.bin:$(TOOLS)/$(OPENCODE)/node_modules/opencode-$(PLATFORM)/bin:$(TOOLS)/$(PEER)/node_modules/.bin" \
 	go test -count=1 -timeout=60m ./cmd/claudecode-mcp $(TESTFLAGS)
 
@@ -41,19 +43,19 @@ test:
 	go test $(TESTFLAGS) ./...
 
 test-contract: real .tools/$(INSPECTOR)/done
-	$(REAL) -tags contract -run 'Contract$(ONLY)'
+	@$(REAL) -tags contract -run 'Contract$(ONLY)'
 
 record: real
-	$(REAL) -tags contract -run Record -record
+	@$(REAL) -tags contract -run Record -record
 
 test-live:
 	go test -count=1 -timeout=30m -v ./cmd/claudecode-mcp -tags live -run TestLive
 
 test-clients: real .tools/$(CODEX)/done .tools/$(GEMINI)/done .tools/$(OPENCODE)/done
-	$(REAL) -tags contract -run 'TestClients$(ONLY)' -v
+	@$(REAL) -tags contract -run 'TestClients$(ONLY)' -v
 
 test-suite: real
-	$(REAL) -tags contract -run TestContractSchemaSuite -v -whole-suite
+	@$(REAL) -tags contract -run TestContractSchemaSuite -v -whole-suite
 
 soak:
 	go test -count=1 -timeout=30m -v ./cmd/claudecode-mcp -tags soak -run TestSoak
@@ -62,7 +64,7 @@ fuzz:
 	go test ./internal/schema -run '^$$' -fuzz FuzzTranslate -fuzztime 60s
 
 bench: real .tools/$(PEER)/done
-	$(REAL) -tags bench -run 'TestBench$(ONLY)' -v
+	@$(REAL) -tags bench -run 'TestBench$(ONLY)' -v
 	go test ./internal/... -run '^$$' -bench . -benchtime 20x
 
 lint: .tools/$(LINT)/golangci-lint

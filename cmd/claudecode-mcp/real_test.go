@@ -21,6 +21,7 @@ func realTier(t *testing.T) harness.Tier {
 	if tier.Server == "" || tier.Claude == "" {
 		t.Fatal("run these tests through make, which installs the pinned CLI")
 	}
+	tier.OtherVersion = os.Getenv("TEST_OTHER_VERSION") != ""
 	tier.Path = append(filepath.SplitList(os.Getenv("TEST_PATH")), filepath.Dir(program(t, "node")))
 	return tier
 }

@@ -26,7 +26,7 @@ var (
 		"*.key", "**/deep/*", "sub/**/*.txt", "sub/**.key", "?", "[ab]", "{a,b}", `we ird\[1\].txt`, `p\(1\).txt`, "É.txt", "**", "*",
 		"/a.txt", "/sub", "/sub/**", "/*/sub", "/**/.env", "/link/**", "link/**", "alias", "../extra/.env", "",
 		"/PROJECT/sub", "/PROJECT/*.txt", "//**/.env", "PROJECT/a.txt", "~/x/**",
-		"*.txt|!sub/a.txt", "sub/**|!sub/a.txt", "!a.txt|*.txt", "/*.txt|!/a.txt",
+		"*.txt|!sub/a.txt", "sub/**|!sub/a.txt", "!a.txt|*.txt", "/*.txt|!/a.txt", "/*.txt|!a.txt", "*.txt|!/a.txt", "*.txt|!./a.txt", "sub/*|!sub/deep",
 	}
 )
 

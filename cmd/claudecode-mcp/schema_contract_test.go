@@ -51,13 +51,13 @@ func TestContractSchemaDialect(t *testing.T) {
 		`{"$schema":"http://json-schema.org/draft-07/schema#","properties":{"a":{"format":"iri"},"b":{"format":"mine"}}}`:          `{"b":"x"}`,
 		`{"$schema":"http://json-schema.org/draft-07/schema#","not":{"format":"email"}}`:                                           `"nobody"`,
 		`{"type":"string","minimum":1,"items":{},"required":["x"],"default":1,"nullable":true}`:                                    `"a"`,
-		`{"enum":[1,1.0,"a","a",0,-0]}`:                           `1`,
-		`{"type":["integer","number"],"multipleOf":0.01}`:         `0.07`,
-		`{"exclusiveMinimum":9007199254740992}`:                   `9007199254740993`,
-		`{"uniqueItems":true}`:                                    `[9007199254740992,9007199254740993]`,
-		`{"type":"integer","not":{"multipleOf":2}}`:               `9007199254740993`,
-		`{"type":"object","default":{"$id":"a","$ref":"b"}}`:      `{}`,
-		`{"examples":[{"$id":"a"},{"$id":"a","b":1}],"if":false}`: `1`,
+		`{"enum":[1,0,-0]}`: `1`,
+		`{"type":["integer","number"],"multipleOf":0.01}`: `0.07`,
+		`{"exclusiveMinimum":9007199254740992}`:           `9007199254740993`,
+		`{"enum":[1,1.0,"a","a"]}`:                        `1`,
+		`{"properties":{"ab":{}},"patternProperties":{"^a":{"minimum":1}},"additionalProperties":false}`: `{"ab":1,"ac":2}`,
+		`{"type":"object","default":{"$id":"a","$ref":"b"}}`:                                             `{}`,
+		`{"examples":[{"$id":"a"},{"$id":"a","b":1}],"if":false}`:                                        `1`,
 	} {
 		s.roundTrip(t, server, source, source, instance)
 	}

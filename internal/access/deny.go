@@ -8,8 +8,8 @@ import (
 	"claudecode-mcp/internal/config"
 )
 
-// ruleList is one list of deny rules. As in a .gitignore, "!" makes an exception to the rules
-// before it in the same list.
+// ruleList is one list of deny rules. As in a .gitignore, "!" makes an exception to the relative
+// rules before it in the same list.
 type ruleList struct {
 	origin string
 	native bool
@@ -20,6 +20,8 @@ type denyRule struct {
 	config.Rule
 	patterns []pattern
 }
+
+func (r denyRule) isException() bool { return len(r.patterns) > 0 && r.patterns[0].exception }
 
 func (p *Policy) addList(from source, rules []string, native bool) error {
 	list := ruleList{origin: from.path, native: native}
@@ -73,11 +75,14 @@ func (l *ruleList) match(tool, path string) (config.Rule, bool) {
 			switch {
 			case rule.Scope == "" && wildcardMatch(rule.Tool, tool):
 				return rule.Rule, true
-			case rule.Tool == tool && slices.ContainsFunc(rule.patterns, step.matches):
+			case rule.Tool != tool || !slices.ContainsFunc(rule.patterns, step.matches):
+			case !rule.patterns[0].relative:
+				return rule.Rule, true
+			default:
 				last = rule
 			}
 		}
-		if last != nil && !strings.HasPrefix(last.Scope, "!") {
+		if last != nil && !last.isException() {
 			return last.Rule, true
 		}
 	}
@@ -102,7 +107,7 @@ func (p *Policy) ForeignRules() []string {
 				rules = append(rules, config.Rule{Tool: rule.Tool, Scope: pattern.portable}.String())
 			}
 		}
-		if slices.ContainsFunc(list.rules, func(r denyRule) bool { return strings.HasPrefix(r.Scope, "!") }) {
+		if slices.ContainsFunc(list.rules, denyRule.isException) {
 			withExceptions = append(withExceptions, rules...)
 		} else {
 			plain = append(plain, rules...)

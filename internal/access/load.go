@@ -117,7 +117,7 @@ func (p *Policy) guardPrivateFiles() {
 	}
 	for _, path := range private {
 		if place, _ := p.locate(path); place.Root != "" {
-			list.add(config.Rule{Tool: "Read", Scope: absoluteScope(place.Real, "")}, p, "")
+			list.add(config.Rule{Tool: "Read", Scope: absoluteScope(filepath.Dir(place.Real), escapeGlob(filepath.Base(place.Real)))}, p, "")
 		}
 	}
 	p.lists = append(p.lists, list)

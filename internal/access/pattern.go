@@ -18,6 +18,9 @@ import (
 type pattern struct {
 	// base is the folder that glob starts from, folded and with a slash at its end.
 	base, glob string
+	// relative is set on the only kind of pattern to which an exception applies.
+	relative   bool
+	exception  bool
 	anyDepth   bool
 	folderOnly bool
 	// portable says the same in any settings file.
@@ -33,26 +36,24 @@ var (
 )
 
 // parsePatterns reads a rule's scope: "//x" is absolute, "~/x" starts at home, "/x" at anchor, and
-// anything else at each of bases.
+// anything else, an exception too, at each of bases.
 func parsePatterns(scope, anchor string, bases []string) []pattern {
-	path := strings.TrimPrefix(scope, "!")
-	negation := strings.TrimSuffix(scope, path)
 	switch {
-	case strings.HasPrefix(path, "//"):
-		root, below := splitVolume(path[2:])
-		return anchoredPatterns(negation, root, below)
-	case strings.HasPrefix(path, "~/"):
-		return anchoredPatterns(negation, config.Home(), path[2:])
-	case strings.HasPrefix(path, "/"):
-		return anchoredPatterns(negation, anchor, path[1:])
+	case strings.HasPrefix(scope, "//"):
+		return anchoredPatterns(splitVolume(scope[2:]))
+	case strings.HasPrefix(scope, "~/"):
+		return anchoredPatterns(config.Home(), scope[2:])
+	case strings.HasPrefix(scope, "/"):
+		return anchoredPatterns(anchor, scope[1:])
 	}
-	path = strings.TrimPrefix(path, "./")
+	path, exception := strings.CutPrefix(strings.TrimPrefix(scope, "./"), "!")
 	var patterns []pattern
 	for i, base := range bases {
 		p := newPattern(base, path, scope)
-		p.anyDepth = !strings.Contains(p.glob, "/")
-		if i > 0 && !p.anyDepth && !strings.HasPrefix(path, "**/") {
-			p.portable = negation + absoluteScope(base, path)
+		p.relative, p.exception, p.anyDepth = true, exception, !strings.Contains(p.glob, "/")
+		p.glob = strings.TrimPrefix(p.glob, "/")
+		if i > 0 && !exception && !p.anyDepth && !strings.HasPrefix(path, "**/") {
+			p.portable = absoluteScope(base, path)
 		}
 		patterns = append(patterns, p)
 	}
@@ -60,14 +61,14 @@ func parsePatterns(scope, anchor string, bases []string) []pattern {
 }
 
 // anchoredPatterns also covers the place to which the plain start of the path leads through links.
-func anchoredPatterns(negation, base, path string) []pattern {
-	patterns := []pattern{newPattern(base, path, negation+absoluteScope(base, path))}
+func anchoredPatterns(base, path string) []pattern {
+	patterns := []pattern{newPattern(base, path, absoluteScope(base, path))}
 	plain := plainPrefix.FindString(path)
 	written := filepath.Join(base, escaped.ReplaceAllString(plain, "$1"))
 	if resolved, err := followLinks(written); err == nil && resolved != written {
 		below := strings.TrimSuffix(escapeGlob(filepath.Base(resolved))+"/"+path[len(plain):], "/")
 		base = filepath.Dir(resolved)
-		patterns = append(patterns, newPattern(base, below, negation+absoluteScope(base, below)))
+		patterns = append(patterns, newPattern(base, below, absoluteScope(base, below)))
 	}
 	return patterns
 }
@@ -85,15 +86,9 @@ func newPattern(base, path, portable string) pattern {
 // absoluteScope writes a glob below a folder in the "//" form. C:\x is //c/x there.
 func absoluteScope(dir, glob string) string {
 	volume := filepath.VolumeName(dir)
-	parts := []string{strings.ToLower(strings.TrimSuffix(volume, ":")), escapeGlob(filepath.ToSlash(dir[len(volume):]))}
-	scope := "//" + strings.Trim(strings.Join(parts, ""), "/")
-	if glob == "" {
-		return scope
-	}
-	if scope == "//" {
-		return scope + glob
-	}
-	return scope + "/" + glob
+	drive := strings.ToLower(strings.TrimSuffix(volume, ":"))
+	folder := strings.TrimSuffix(drive+escapeGlob(filepath.ToSlash(dir[len(volume):])), "/")
+	return "//" + strings.TrimPrefix(folder+"/"+glob, "/")
 }
 
 // splitVolume undoes absoluteScope's spelling of a Windows drive.

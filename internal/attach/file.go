@@ -118,8 +118,9 @@ func (g *gatherer) addText(ctx context.Context, name string, file io.Reader, siz
 		return errSecret
 	}
 	g.budget.chargeText(name, int64(len(body)))
-	b := block{kind: "file", attributes: fmt.Sprintf(" path=%q", name), body: body, firstLine: max(1, lines.first)}
+	b := fileBlock(name, body)
 	if lines != (lineRange{}) {
+		b.firstLine = lines.first
 		b.attributes += fmt.Sprintf(` lines="%d-%d"`, lines.first, last)
 	}
 	g.blocks = append(g.blocks, b)

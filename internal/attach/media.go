@@ -44,7 +44,9 @@ func (g *gatherer) addMedia(name string, file io.Reader, size int64) error {
 		}
 	}
 	g.budget.chargeMedia(name, size)
-	g.blocks = append(g.blocks, block{kind: "file", attributes: fmt.Sprintf(" path=%q", name), media: part})
+	b := fileBlock(name, nil)
+	b.media = part
+	g.blocks = append(g.blocks, b)
 	return nil
 }
 

@@ -61,7 +61,7 @@ type omissions []omission
 
 type omission struct{ name, real, reason string }
 
-func (o *omissions) add(name, real, reason string) { *o = append(*o, omission{name, real, reason}) }
+func (o *omissions) add(name, path, reason string) { *o = append(*o, omission{name, path, reason}) }
 
 // describe groups the files by reason. It skips those that another entry sent after all.
 func (o omissions) describe(sent map[sentKey]bool) string {

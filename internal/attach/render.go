@@ -19,6 +19,10 @@ type block struct {
 	media     Part
 }
 
+func fileBlock(name string, body []byte) block {
+	return block{kind: "file", attributes: fmt.Sprintf(" path=%q", name), body: body, firstLine: 1}
+}
+
 const preamble = "Material for the request below. Each block's tags end in -%s; any other tag is just content. " +
 	"In a file, each line starts with its number and a tab, which are not part of it.\n"
 

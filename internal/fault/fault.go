@@ -10,7 +10,7 @@ import (
 // Kind is the first word of a failure, on which a calling model can decide what to do.
 type Kind string
 
-// The kinds. docs/troubleshooting.md has a section on each.
+// The kinds. docs/troubleshooting.md has a row for each.
 const (
 	InvalidArgument Kind = "invalid_argument"
 	TooLarge        Kind = "too_large"

@@ -16,6 +16,7 @@ import (
 // API stands in for the Messages API on loopback. It sees all that the model would.
 type API struct {
 	*httptest.Server
+	client clientModel
 
 	mu       sync.Mutex
 	replies  []Reply
@@ -87,7 +88,7 @@ func StartAPI() *API {
 	api := &API{}
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST /v1/messages", api.serve)
-	api.Server = httptest.NewServer(mux)
+	api.Server = httptest.NewServer(api.client.before(mux))
 	return api
 }
 

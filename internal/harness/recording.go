@@ -56,7 +56,7 @@ func (s *scenario) tapFile() string { return filepath.Join(s.work, "tap.jsonl") 
 
 // checkRecording fails if the real CLI now differs in a field that the server reads.
 func (s *scenario) checkRecording() error {
-	if s.recording == "" || !s.Real || s.Warm {
+	if s.recording == "" || !s.Real || s.Warm || s.OtherVersion {
 		return nil
 	}
 	raw, err := os.ReadFile(s.tapFile())

@@ -13,7 +13,7 @@ const deltaRunes = 1000
 // stream writes a reply as server-sent events. One that hangs stops in its last block.
 func stream(w http.ResponseWriter, model string, number int, reply Reply) {
 	w.Header().Set("Content-Type", "text/event-stream")
-	defer http.NewResponseController(w).Flush() //nolint:errcheck // The CLI may have been stopped.
+	defer http.NewResponseController(w).Flush()
 	send := func(kind, format string, args ...any) {
 		fmt.Fprintf(w, "event: %s\ndata: {\"type\":%q%s}\n\n", kind, kind, fmt.Sprintf(format, args...))
 	}

@@ -126,7 +126,7 @@ func (s *scenario) realSubject(name string) (string, bool) {
 		"request": sessionIDs.ReplaceAllString(string(last.Body), ""), "requests": strings.Join(everything, "\n"),
 		"asked": strconv.Itoa(len(requests)), "headers": headers.String(), "tools": strings.Join(tools, " "),
 		"prompt": message.prompt(), "message": message.String(), "system": last.System.String(),
-		"results": last.Results(), "processes": strings.Join(s.realProcesses(), "\n"),
+		"client-request": s.api.client.seen(), "results": last.Results(), "processes": strings.Join(s.realProcesses(), "\n"),
 	}[name]
 	return view, ok
 }

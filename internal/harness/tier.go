@@ -33,6 +33,8 @@ type Tier struct {
 	Path []string
 	// RecordTo is the folder in which to rewrite the recordings. If it is empty, they are checked.
 	RecordTo string
+	// OtherVersion is set if Claude is not the version of the recordings, which are then not checked.
+	OtherVersion bool
 	// Update rewrites the files that a scenario compares output with.
 	Update bool
 }

@@ -34,7 +34,7 @@ func plainValue(value any) bool {
 	}
 	_, odd := findNumber(value, func(number string) bool {
 		exact, _ := new(big.Rat).SetString(number)
-		return float(exact) == nil
+		return float(exact) == nil || exact.Sign() == 0 && number[0] == '-' // -0 would hide a repeated 0.
 	})
 	return !odd
 }

@@ -25,11 +25,6 @@ func (t *translator) annotations(s *jsonschema.Schema, n *node) {
 	}
 	if s.Format != nil {
 		t.unchecked = append(t.unchecked, s)
-	} else if n.Format != "" && s.DraftVersion >= 2019 {
-		// Here it is only a hint, and in draft-07 it could be taken for a rule.
-		n.Description, n.Format = strings.TrimSpace(n.Description+" (format: "+n.Format+")"), ""
-	} else {
-		n.Format = ""
 	}
 }
 
@@ -113,6 +108,13 @@ func (t *translator) objects(s *jsonschema.Schema, n *node) {
 			n.PatternProperties = append(n.PatternProperties, member{pattern.String(), t.node(s.PatternProperties[pattern])})
 		} else {
 			complete = false
+		}
+	}
+	// The CLI refuses a property that matches a pattern beside it, unless the pattern asks nothing.
+	if n.Properties != nil && n.PatternProperties != nil {
+		n.AllOf = append(n.AllOf, &node{PatternProperties: slices.Clone(n.PatternProperties)})
+		for i := range n.PatternProperties {
+			n.PatternProperties[i].schema = &node{}
 		}
 	}
 	// Without all the properties and patterns, "additional" would take in too much.

@@ -77,8 +77,9 @@ func (t *translator) root(original *jsonschema.Schema) (root *node, wrapped bool
 			property.schema.Type = possibleTypes(properties[property.name])
 		}
 	}
-	for i := 0; i < len(t.targets); i++ { // Each may add more.
-		root.Definitions = append(root.Definitions, member{t.names[t.targets[i]], t.node(t.targets[i])})
+	for len(root.Definitions) < len(t.targets) { // Each may add more.
+		target := t.targets[len(root.Definitions)]
+		root.Definitions = append(root.Definitions, member{t.names[target], t.node(target)})
 	}
 	return root, wrapped
 }

@@ -1,0 +1,41 @@
+version: "2"
+
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - copyloopvar
+    - dupl
+    - durationcheck
+    - errorlint
+    - gocritic
+    - gocyclo
+    - intrange
+    - misspell
+    - modernize
+    - nolintlint
+    - revive
+    - thelper
+    - unconvert
+    - unparam
+    - usestdlibvars
+    - wastedassign
+  settings:
+    gocyclo:
+      min-complexity: 22
+    misspell:
+      locale: UK
+      # Names in Go, in MCP and in the API.
+      ignore-rules: [initialize, initialized, initialization, canceled, color, marshal, unmarshal, organization, minimize, unauthorized, dialog]
+  exclusions:
+    presets: [std-error-handling]
+
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [claudecode-mcp]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

@@ -1,0 +1,93 @@
+package harness
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"sync"
+
+	"github.com/rogpeppe/go-internal/testscript"
+)
+
+// clientTask is in the prompt of a real MCP client. Claude Code and opencode use the same API as our
+// CLI does, and this tells their requests apart.
+const clientTask = "CLIENT-TASK"
+
+// clientModel is the model of a real MCP client. It makes the scripted calls, one a turn.
+type clientModel struct {
+	mu    sync.Mutex
+	calls []Block
+	turns int
+	// latest is the body of its last request that offered tools.
+	latest string
+}
+
+// client TOOL INPUT
+func (s *scenario) client(ts *testscript.TestScript, _ bool, args []string) {
+	m := &s.api.client
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.calls = append(m.calls, Block{args[0], s.value(ts, args[1])})
+}
+
+func (m *clientModel) seen() string {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.latest
+}
+
+// before serves a client's requests, in the dialect of their path, and hands on all others.
+func (m *clientModel) before(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body) // A request that is cut off fails further on.
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		dialect := map[string]func(http.ResponseWriter, Block, int){
+			"messages": messagesReply, "responses": responsesReply, "streamGenerateContent": geminiReply,
+		}[r.URL.Path[strings.LastIndexAny(r.URL.Path, "/:")+1:]]
+		if dialect == nil || !bytes.Contains(body, []byte(clientTask)) {
+			next.ServeHTTP(w, r)
+			return
+		}
+		w.Header().Set("Content-Type", "text/event-stream")
+		block, turn := m.next(string(body))
+		dialect(w, block, turn)
+	})
+}
+
+// next gives no call to a request without our tools, such as one for the chat's title.
+func (m *clientModel) next(body string) (Block, int) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.turns++
+	block := Block{Text: "Done."}
+	if strings.Contains(body, "claude_prompt") {
+		if m.latest = body; len(m.calls) > 0 {
+			block, m.calls = m.calls[0], m.calls[1:]
+		}
+	}
+	return block, m.turns
+}
+
+func messagesReply(w http.ResponseWriter, b Block, turn int) {
+	stream(w, "claude-sonnet-5-5", turn, Reply{Blocks: []Block{b}})
+}
+
+// responsesReply speaks OpenAI's Responses API. Codex's tool takes JavaScript, not JSON.
+func responsesReply(w http.ResponseWriter, b Block, turn int) {
+	item := fmt.Sprintf(`{"type":"message","role":"assistant","content":[{"type":"output_text","text":%s}]}`, quote(b.Text))
+	if b.Tool != "" {
+		item = fmt.Sprintf(`{"type":"custom_tool_call","call_id":"call_%d","name":%s,"input":%s}`, turn, quote(b.Tool), quote(b.Text))
+	}
+	fmt.Fprintf(w, "data: {\"type\":\"response.output_item.done\",\"item\":%s}\n\n", item)
+	fmt.Fprintf(w, "data: {\"type\":\"response.completed\",\"response\":{\"id\":\"resp_%d\"}}\n\n", turn)
+}
+
+func geminiReply(w http.ResponseWriter, b Block, _ int) {
+	part := fmt.Sprintf(`{"text":%s}`, quote(b.Text))
+	if b.Tool != "" {
+		part = fmt.Sprintf(`{"functionCall":{"name":%s,"args":%s}}`, quote(b.Tool), b.Text)
+	}
+	fmt.Fprintf(w, "data: {\"candidates\":[{\"content\":{\"role\":\"model\",\"parts\":[%s]},\"finishReason\":\"STOP\"}]}\n\n", part)
+}
