@@ -22,7 +22,7 @@ var (
 	ruleLinks = map[string]string{"link": "secrets", "alias": "a.txt"}
 	// ruleLists are the scopes of Read rules, with "|" between those of one list.
 	ruleLists = []string{
-		"a.txt", "./a.txt", "b.txt", ".env", "sub/a.txt", "./sub/a.txt", "sub/**", "sub/*", "sub/deep/**", "secrets", "secrets/",
+		"a.txt", "./a.txt", "b.txt", ".env", "sub/a.txt", "./sub/a.txt", "sub/**", "sub/*", "sub/deep/**", "sub//a.txt", "secrets", "secrets/",
 		"*.key", "**/deep/*", "sub/**/*.txt", "sub/**.key", "?", "[ab]", "{a,b}", `we ird\[1\].txt`, `p\(1\).txt`, "É.txt", "**", "*",
 		"/a.txt", "/sub", "/sub/**", "/*/sub", "/**/.env", "/link/**", "link/**", "alias", "../extra/.env", "",
 		"/PROJECT/sub", "/PROJECT/*.txt", "//**/.env", "PROJECT/a.txt", "~/x/**",

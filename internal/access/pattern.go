@@ -31,6 +31,7 @@ var (
 	globSyntax  = regexp.MustCompile(`[\[\]*?()\\]`)
 	plainPrefix = regexp.MustCompile(`^(?:(?:[^\\*?\[/]|\\.)+(?:/|$))*`)
 	escaped     = regexp.MustCompile(`\\(.)`)
+	slashes     = regexp.MustCompile(`//+`)
 	// Braces are plain characters in a .gitignore.
 	braces = strings.NewReplacer(`\{`, `\{`, `\}`, `\}`, `{`, `\{`, `}`, `\}`)
 )
@@ -52,7 +53,7 @@ func parsePatterns(scope, anchor string, bases []string) []pattern {
 		p := newPattern(base, path, scope)
 		p.relative, p.exception, p.anyDepth = true, exception, !strings.Contains(p.glob, "/")
 		p.glob = strings.TrimPrefix(p.glob, "/")
-		if i > 0 && !exception && !p.anyDepth && !strings.HasPrefix(path, "**/") {
+		if i > 0 && !exception && strings.Contains(strings.TrimPrefix(p.glob, "**/"), "/") {
 			p.portable = absoluteScope(base, path)
 		}
 		patterns = append(patterns, p)
@@ -74,7 +75,7 @@ func anchoredPatterns(base, path string) []pattern {
 }
 
 func newPattern(base, path, portable string) pattern {
-	glob := strings.TrimSuffix(strings.TrimRight(path, " "), "/**")
+	glob := strings.TrimSuffix(slashes.ReplaceAllString(strings.TrimRight(path, " "), "/"), "/**")
 	return pattern{
 		base:       strings.TrimSuffix(fold(base), "/") + "/",
 		glob:       braces.Replace(strings.ToLower(norm.NFC.String(strings.TrimSuffix(glob, "/")))),

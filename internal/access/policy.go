@@ -85,20 +85,38 @@ func (p *Policy) Writable(path string) error {
 	if place.Root != p.Project {
 		return ErrOutside
 	}
-	for _, path := range []string{place.Path, place.Real} {
-		inside, _ := Within(p.Project, path)
-		for part := range strings.SplitSeq(strings.ToLower(inside), "/") {
-			// Windows ignores dots and spaces at the end of a name, and what follows a colon.
-			part, _, _ = strings.Cut(part, ":")
-			if slices.Contains(protected, strings.TrimRight(part, ". ")) {
-				return fmt.Errorf("%s is git's or a coding agent's own configuration", part)
-			}
-		}
+	if name := p.protection(place); name != "" {
+		return fmt.Errorf("%s is git's or a coding agent's own configuration", name)
 	}
 	if p.Access != config.Edit && !p.allowsEdit(place) {
 		return errors.New("no --access or --allow setting lets Claude change it")
 	}
 	return p.denied("Edit", place)
+}
+
+// protection returns the protected name that a place lies under, by its path or as a link's target.
+func (p *Policy) protection(place Place) string {
+	for _, path := range []string{place.Path, place.Real} {
+		inside, _ := Within(p.Project, path)
+		for part := range strings.SplitSeq(strings.ToLower(inside), "/") {
+			// Windows ignores dots and spaces at the end of a name, and what follows a colon.
+			if part, _, _ = strings.Cut(part, ":"); slices.Contains(protected, strings.TrimRight(part, ". ")) {
+				return part
+			}
+		}
+	}
+	for _, name := range protected {
+		// The link may still lead nowhere: the write would create its target.
+		target, err := os.Readlink(filepath.Join(p.Project, name))
+		if !filepath.IsAbs(target) {
+			target = filepath.Join(p.Project, target)
+		}
+		target, _ = followLinks(target)
+		if _, inside := Within(target, place.Real); err == nil && inside {
+			return name
+		}
+	}
+	return ""
 }
 
 // Name is a path as it is shown to callers and to Claude.

@@ -13,7 +13,10 @@ import (
 // GitRoot is the top of the working tree that holds dir, or "" if there is none.
 func GitRoot(dir string) string {
 	for ; ; dir = filepath.Dir(dir) {
-		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+		// It is a folder that has a HEAD, or a file that points to one.
+		if _, err := os.Lstat(filepath.Join(dir, ".git", "HEAD")); err == nil {
+			return dir
+		} else if info, err := os.Stat(filepath.Join(dir, ".git")); err == nil && info.Mode().IsRegular() {
 			return dir
 		}
 		if dir == filepath.Dir(dir) {

@@ -113,7 +113,7 @@ func (g *gatherer) advise(err error) string {
 	case errors.Is(err, text.ErrBinary), errors.Is(err, text.ErrEncoding):
 		cure = ". Save it as UTF-8, or leave it out"
 	case access.Missing(err):
-		return fmt.Sprintf("there is no such file. Check the name; a relative one starts at the project (%s).", g.policy.Project)
+		return fmt.Sprintf("there is no such file. Check the name; a relative one starts at the project (%s), and a range is written path:10-40.", g.policy.Project)
 	case errors.Is(err, os.ErrPermission):
 		return "the server lacks the permission to read it. Change its mode, or leave it out."
 	}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -17,6 +18,8 @@ import (
 	"claudecode-mcp/internal/text"
 )
 
+const insideSubmodules = "the changes inside submodules and nested repositories"
+
 var patchTarget = regexp.MustCompile(`^diff --git .* ("b/.*"|b/.*)\n`)
 
 // differ makes the diff of the project folder.
@@ -25,8 +28,8 @@ type differ struct {
 	repo repository
 	comparison
 
-	// excluded are pathspecs for the files that may not be sent.
-	excluded  []string
+	// excluded holds the files that may not be sent.
+	excluded  map[string]bool
 	untracked []string
 	// outside and uncommitted hold the changed files that the comparison does not cover.
 	outside, uncommitted map[string]bool
@@ -41,7 +44,7 @@ func (g *gatherer) addDiff(ctx context.Context, spec string) error {
 	if root == "" {
 		return fmt.Errorf("the project (%s) is not in a git repository. Use `files` instead", g.policy.Project)
 	}
-	d := &differ{gatherer: g, repo: repository{root, g.policy.Project}, outside: map[string]bool{}, uncommitted: map[string]bool{}}
+	d := &differ{gatherer: g, repo: repository{root, g.policy.Project}, excluded: map[string]bool{}, outside: map[string]bool{}, uncommitted: map[string]bool{}}
 	var err error
 	if d.comparison, err = d.repo.resolve(ctx, spec); err != nil {
 		return err
@@ -55,7 +58,7 @@ func (g *gatherer) addDiff(ctx context.Context, spec string) error {
 	d.addUntracked(ctx)
 	summary, err := d.summary(ctx)
 	if err == nil && d.files == 0 && !g.budget.exceeded() {
-		return fmt.Errorf("there is nothing to send. %s\nUse HEAD for uncommitted changes, or a branch such as main for all work since it",
+		return fmt.Errorf("there is nothing to send. %s\nUse HEAD for uncommitted changes, the branch that this one left for all work since, or HEAD~1 for the last commit",
 			strings.TrimSpace(summary+"\n"+g.omitted[before:].describe(nil)))
 	}
 	g.notes = append(g.notes, summary)
@@ -72,6 +75,7 @@ func (d *differ) inProject(name string) (string, bool) {
 func (d *differ) screenChanges(ctx context.Context) error {
 	// Each record is "added<tab>deleted<tab>name", or has no name and is followed by two.
 	records, err := d.repo.fields(ctx, d.args("--numstat", "-z")...)
+	var admitted []string
 	for len(records) > 0 {
 		names := strings.SplitN(records[0], "\t", 3)[2:]
 		if records = records[1:]; names[0] == "" {
@@ -79,7 +83,7 @@ func (d *differ) screenChanges(ctx context.Context) error {
 		}
 		var why error
 		for _, name := range names {
-			if why = cmp.Or(why, d.policy.Denied(filepath.Join(d.repo.root, name))); why == nil && namedLikeSecret(name) {
+			if why = cmp.Or(why, d.policy.Denied(filepath.Join(d.repo.root, name))); why == nil && access.NamedLikeSecret(name) {
 				why = errSecret
 			}
 		}
@@ -87,8 +91,18 @@ func (d *differ) screenChanges(ctx context.Context) error {
 			if inside, ok := d.inProject(name); !ok {
 				d.outside[name] = true
 			} else if why != nil {
-				d.excluded = append(d.excluded, ":(exclude,literal)"+inside)
+				d.excluded[inside] = true
 				d.omitted.add(inside, "", reasonFor(why))
+			} else {
+				admitted = append(admitted, inside)
+			}
+		}
+	}
+	// Git cannot exclude a file and keep a folder of the same name.
+	for _, name := range admitted {
+		for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+			if d.excluded[dir] {
+				d.omitted.add(name, "", "in a folder that replaced a file which was left out")
 			}
 		}
 	}
@@ -101,6 +115,10 @@ func (d *differ) readStatus(ctx context.Context) error {
 	for _, record := range records {
 		inside, ok := d.inProject(record[3:])
 		switch untracked := record[0] == '?'; {
+		case ok && d.workingTree && isDir(filepath.Join(d.policy.Project, inside)) && (record[1] == 'M' || strings.HasSuffix(record, "/")):
+			d.omitted.add(inside, "", insideSubmodules)
+		case ok && d.staged && (strings.Contains(record[:2], "U") || record[:2] == "AA" || record[:2] == "DD"):
+			d.omitted.add(inside, "", "in conflict, so nothing of them is staged")
 		case d.workingTree && untracked && ok:
 			d.untracked = append(d.untracked, inside)
 		case d.workingTree && untracked:
@@ -113,7 +131,10 @@ func (d *differ) readStatus(ctx context.Context) error {
 }
 
 func (d *differ) addPatch(ctx context.Context) error {
-	args := slices.Concat(d.args("--patch", "--relative", "--submodule=short"), []string{"."}, d.excluded)
+	args := append(d.args("--patch", "--relative", "--submodule=short"), ".")
+	for name := range d.excluded {
+		args = append(args, ":(exclude,literal)"+name)
+	}
 	patch, err := d.repo.run(ctx, d.budget.textLeft(), args...)
 	cut := errors.Is(err, text.ErrTooLong)
 	if err != nil && !cut {
@@ -128,6 +149,9 @@ func (d *differ) addPatch(ctx context.Context) error {
 		}
 		section, name := patch[:end], patchedFile(patch[:end])
 		patch = patch[end:]
+		if !bytes.HasPrefix(section, []byte("diff --git ")) { // "* Unmerged path"
+			continue
+		}
 		if why := unfit(section); why != nil && !cut {
 			d.omitted.add(name, "", reasonFor(why))
 			continue
@@ -135,7 +159,7 @@ func (d *differ) addPatch(ctx context.Context) error {
 		if bytes.Contains(section, []byte("\nBinary files ")) {
 			d.omitted.add(name, "", "the content of changes that git takes for binary")
 		} else if bytes.Contains(section, []byte("\n+Subproject commit ")) {
-			d.omitted.add(name, "", "the changes inside submodules")
+			d.omitted.add(name, "", insideSubmodules)
 		}
 		d.budget.chargeText(name, int64(len(section)))
 		body = append(body, section...)
@@ -148,7 +172,7 @@ func (d *differ) addPatch(ctx context.Context) error {
 }
 
 func unfit(section []byte) error {
-	if holdsPrivateKey(section) {
+	if access.HoldsPrivateKey(section) {
 		return errSecret
 	}
 	return text.Check(section)

@@ -114,7 +114,7 @@ func (g *gatherer) addFolder(ctx context.Context, folder access.Place, pattern s
 	case omitted != "":
 		return fmt.Errorf("it has no file that can be sent. %s\nTo send a secret or media file all the same, name it", omitted)
 	}
-	return errors.New("it matches no file, or only files that git ignores. Check it, or name ignored files one by one")
+	return errors.New("it matches no file, or only files that git ignores. Check it (only ** goes into subfolders), or name ignored files one by one")
 }
 
 // matches treats an upper-case extension as the same in lower case, as cameras and Windows do.

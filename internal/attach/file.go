@@ -38,7 +38,7 @@ func (g *gatherer) addFound(ctx context.Context, path string, takeMedia bool) bo
 	place, err := g.policy.Readable(path)
 	switch {
 	case err != nil:
-	case namedLikeSecret(place.Path) || namedLikeSecret(place.Real) || inGitDir(g.policy.Name(place.Real)):
+	case access.NamedLikeSecret(place.Path) || access.NamedLikeSecret(place.Real) || inGitDir(g.policy.Name(place.Real)):
 		err = errSecret
 	case isMedia(place.Path) && !takeMedia:
 		err = errMedia
@@ -114,7 +114,7 @@ func (g *gatherer) addText(ctx context.Context, name string, file io.Reader, siz
 	} else if err != nil {
 		return err
 	}
-	if found && holdsPrivateKey(body) {
+	if found && access.HoldsPrivateKey(body) {
 		return errSecret
 	}
 	g.budget.chargeText(name, int64(len(body)))

@@ -18,6 +18,7 @@ import (
 
 const (
 	submoduleMode = "160000"
+	linkMode      = "120000"
 	// maxListBytes is enough for the names of a million files.
 	maxListBytes = 128 << 20
 )

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"claudecode-mcp/internal/access"
+	"claudecode-mcp/internal/config"
 )
 
 // lister finds the files below a folder that match a pattern and that git does not ignore.
@@ -28,7 +29,8 @@ func (g *gatherer) list(ctx context.Context, folder access.Place, pattern string
 	}
 	l := &lister{gatherer: g, top: folder, pattern: pattern}
 	var err error
-	if root := access.GitRoot(folder.Real); root != "" {
+	// A repository of dotfiles in the home folder often ignores everything else.
+	if root := access.GitRoot(folder.Real); root != "" && (root == folder.Root || !config.TooWide(root)) {
 		err = l.askGit(ctx, root, "")
 	} else {
 		err = l.walk(ctx, "")
@@ -48,11 +50,17 @@ func (l *lister) askGit(ctx context.Context, root, dir string) error {
 		if status != "?" {
 			_, name, _ = strings.Cut(name, "\t")
 		}
-		nested := strings.HasSuffix(name, "/") || status != "?" && strings.HasPrefix(line[2:], submoduleMode)
-		if name = path.Join(dir, name); !nested {
-			l.offer(name)
-		} else if err := l.enterNested(ctx, name); err != nil {
-			return err
+		mode := line[2:min(8, len(line))]
+		nested := strings.HasSuffix(name, "/") || status != "?" && mode == submoduleMode
+		switch name = path.Join(dir, name); {
+		case nested:
+			if err := l.enterNested(ctx, name); err != nil {
+				return err
+			}
+		case status == "S" && matches(l.pattern, name) && !l.exists(name):
+			l.omit(name, "outside the sparse checkout")
+		default:
+			l.offer(name, status == "?" || mode == linkMode)
 		}
 	}
 	return nil
@@ -65,7 +73,7 @@ func (l *lister) enterNested(ctx context.Context, dir string) error {
 		return nil
 	}
 	if info, err := os.Lstat(nested); err != nil || !info.IsDir() || access.GitRoot(nested) != nested {
-		l.omitted.add(l.policy.Name(nested), nested, "submodules that are not checked out")
+		l.omit(dir, "submodules that are not checked out")
 		return nil
 	}
 	return l.askGit(ctx, nested, dir)
@@ -75,9 +83,9 @@ func (l *lister) walk(ctx context.Context, dir string) error {
 	full := filepath.Join(l.top.Real, dir)
 	entries, err := os.ReadDir(full)
 	if err != nil {
-		l.omitted.add(l.policy.Name(full), full, reasonFor(err))
+		l.omit(dir, reasonFor(err))
 	}
-	if slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == ".git" }) {
+	if slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == ".git" }) && access.GitRoot(full) == full {
 		return l.askGit(ctx, full, dir)
 	}
 	for _, entry := range entries {
@@ -85,8 +93,9 @@ func (l *lister) walk(ctx context.Context, dir string) error {
 		switch {
 		case ctx.Err() != nil:
 			return context.Cause(ctx)
+		case entry.Name() == ".git":
 		case !entry.IsDir():
-			l.offer(name)
+			l.offer(name, entry.Type()&fs.ModeSymlink != 0)
 		case l.reaches(name):
 			if err := l.walk(ctx, name); err != nil {
 				return err
@@ -96,10 +105,27 @@ func (l *lister) walk(ctx context.Context, dir string) error {
 	return nil
 }
 
-func (l *lister) offer(name string) {
+// offer takes a file that matches. It notes a link to a folder, in which others might.
+func (l *lister) offer(name string, mayBeLink bool) {
 	if matches(l.pattern, name) {
 		l.names = append(l.names, name)
+	} else if mayBeLink && l.reaches(name) && isDir(filepath.Join(l.top.Real, name)) {
+		l.omit(name, reasonFor(errNotRegular))
 	}
+}
+
+func (l *lister) omit(name, reason string) {
+	l.omitted.add(l.policy.Name(filepath.Join(l.top.Path, name)), "", reason)
+}
+
+func (l *lister) exists(name string) bool {
+	_, err := os.Lstat(filepath.Join(l.top.Real, name))
+	return err == nil
+}
+
+func isDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }
 
 // reaches reports whether the pattern is deep enough to match anything in dir.

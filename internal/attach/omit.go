@@ -1,12 +1,9 @@
 package attach
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -19,19 +16,6 @@ var (
 	errMedia      = errors.New("it is an image or a PDF")
 	errNotRegular = errors.New("it is not a regular file, but a folder, a pipe or a device. Leave it out")
 )
-
-var (
-	secretName = regexp.MustCompile(`(?i)^(\.env.*|.*\.(env|pem|key|p12|pfx|ppk|jks|keystore|tfstate)|id_(rsa|dsa|ecdsa|ed25519)(_sk)?|` +
-		`\.(netrc|npmrc|pypirc|pgpass|htpasswd|git-credentials)|\.?credentials(\.json)?)$`)
-	// privateKey needs the key's body too, so that code which merely names the header is sent.
-	privateKey = regexp.MustCompile(`PRIVATE KEY( BLOCK)?-----(\s|\\[rn]|[\w-]+: .*\n|\n[+-])*[A-Za-z0-9+/]{40}`)
-)
-
-func namedLikeSecret(path string) bool { return secretName.MatchString(filepath.Base(path)) }
-
-func holdsPrivateKey(content []byte) bool {
-	return bytes.Contains(content, []byte("PRIVATE KEY")) && privateKey.Match(content)
-}
 
 // reasonFor gives the heading under which a file is listed as left out.
 func reasonFor(err error) string {

@@ -55,6 +55,8 @@ func (b block) writeBody(out *strings.Builder) {
 		}
 		return
 	}
+	lines := bytes.Count(b.body, []byte("\n")) + 1
+	out.Grow(len(b.body) + lines*len(fmt.Sprint(b.firstLine+lines, "\t")) + 1024) // And the tags that follow.
 	number := int64(b.firstLine)
 	var prefix []byte
 	for line := range bytes.Lines(b.body) {

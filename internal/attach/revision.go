@@ -61,7 +61,7 @@ func (r repository) resolve(ctx context.Context, spec string) (comparison, error
 	return comparison{command: "diff-index", sides: []string{base}, description: description, workingTree: true}, err
 }
 
-var errNoCommit = errors.New("is not a commit. Use staged, HEAD, a branch such as main, or a range such as main...HEAD")
+var errNoCommit = errors.New("is not a commit")
 
 // commit takes no tree: the paths in a diff of HEAD:private would slip past the deny rules.
 func (r repository) commit(ctx context.Context, name string) (string, error) {
@@ -71,7 +71,9 @@ func (r repository) commit(ctx context.Context, name string) (string, error) {
 		id, err = r.query(ctx, "rev-parse", "--verify", "--quiet", name+"^{commit}")
 	}
 	if err == nil && !objectID.MatchString(id) {
-		err = fmt.Errorf("%.100q %w", name, errNoCommit)
+		recent, _ := r.query(ctx, "for-each-ref", "--count=8", "--sort=-committerdate", "--format=%(refname:short)", "refs/heads", "refs/remotes")
+		err = fmt.Errorf("%.100q %w. Use staged, HEAD, a range such as A...B, or a branch (%s)",
+			name, errNoCommit, cmp.Or(strings.ReplaceAll(recent, "\n", ", "), "there is none yet"))
 	}
 	return id, err
 }

@@ -2,6 +2,7 @@ package claude
 
 import (
 	"encoding/json"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -16,18 +17,16 @@ type answer struct {
 	// The block that is being streamed.
 	draft  strings.Builder
 	toolID string
-	// rawInput is the last call of AnswerTool, as the model wrote it and as the CLI parsed it.
-	rawID       string
-	rawInput    []byte
-	parsedID    string
-	parsedInput json.RawMessage
+	// rawInput is the last call of AnswerTool as the model wrote it, and rawID that call's id.
+	rawID    string
+	rawInput []byte
 }
 
-// piece is a block of text or, if tool is set, the place of a tool use.
+// piece is a block of text or, if tool is set, the id and place of a tool use.
 type piece struct {
 	event, message string
 	text           string
-	tool           bool
+	tool           string
 }
 
 func (a *answer) observe(e *Event) {
@@ -65,24 +64,24 @@ func (a *answer) observeMessage(e *Event) {
 	a.draft.Reset()
 	for _, b := range e.Message.Content {
 		if b.Type == "text" || b.Type == "tool_use" {
-			a.pieces = append(a.pieces, piece{e.UUID, e.Message.ID, b.Text, b.Type == "tool_use"})
+			a.pieces = append(a.pieces, piece{e.UUID, e.Message.ID, b.Text, b.ID})
 			a.size += len(b.Text)
 		}
-		if b.Name == AnswerTool {
-			a.parsedID, a.parsedInput = b.ID, b.Input
+		if b.Name == AnswerTool && b.ID != a.rawID { // It was not streamed.
+			a.rawID, a.rawInput = b.ID, nil
 		}
 	}
 }
 
 func (a *answer) tooLarge() bool {
-	return max(a.size+a.draft.Len(), len(a.rawInput), len(a.parsedInput)) > maxAnswerBytes
+	return max(a.size+a.draft.Len(), len(a.rawInput)) > maxAnswerBytes
 }
 
 // finalStart is the index of the first piece after the last message that used a tool.
 func (a *answer) finalStart() int {
 	start := 0
 	for i, p := range a.pieces {
-		if p.tool || i == start && i > 0 && p.message == a.pieces[i-1].message {
+		if p.tool != "" || i == start && i > 0 && p.message == a.pieces[i-1].message {
 			start = i + 1
 		}
 	}
@@ -103,24 +102,25 @@ func (a *answer) earlier() string {
 	var earlier strings.Builder
 	for i, p := range a.pieces[:a.finalStart()] {
 		earlier.WriteString(p.text)
-		if p.tool && i > 0 && !a.pieces[i-1].tool {
+		if p.tool != "" && i > 0 && a.pieces[i-1].tool == "" {
 			earlier.WriteString("\n\n")
 		}
 	}
 	return strings.TrimSpace(earlier.String())
 }
 
-// json lists the spellings of Claude's last structured answer, the most faithful first. The CLI's
-// own has large integers rounded and numeric keys sorted, but may have mended a stringified value.
+// roundable finds a number that JavaScript may change.
+var roundable = regexp.MustCompile(`[\d.]{16}|\d[eE][+-]?\d{3}`)
+
+// json lists the spellings of Claude's last structured answer: the model's own, then the CLI's,
+// which may have mended a stringified value. The CLI's never stands in with a rounded number.
 func (a *answer) json(result *Event) []json.RawMessage {
 	var spellings []json.RawMessage
-	if a.rawID == a.parsedID && json.Valid(a.rawInput) {
+	if len(a.rawInput) > 0 && slices.ContainsFunc(a.pieces, func(p piece) bool { return p.tool == a.rawID }) {
 		spellings = append(spellings, a.rawInput)
 	}
-	for _, parsed := range []json.RawMessage{result.StructuredOutput, a.parsedInput} {
-		if len(parsed) > 0 && string(parsed) != "null" {
-			return append(spellings, parsed)
-		}
+	if parsed := result.StructuredOutput; len(parsed) > 0 && string(parsed) != "null" && (spellings == nil || !roundable.Match(a.rawInput)) {
+		spellings = append(spellings, parsed)
 	}
 	return spellings
 }

@@ -3,6 +3,9 @@ package claude
 import (
 	"encoding/json"
 	"errors"
+
+	"claudecode-mcp/internal/fault"
+	"claudecode-mcp/internal/text"
 )
 
 // Event holds every field that the server reads from a line of the CLI's output.
@@ -104,11 +107,20 @@ type block struct {
 	Content   string `json:"content"`
 }
 
-// ParseEvent reports false for a line that is no event, such as the banner of a wrapper script.
-func ParseEvent(line []byte) (*Event, bool) {
+var errNoEvent = errors.New("the line is no event")
+
+// ParseEvent fails for a line that is no event, such as the banner of a wrapper script, and with a
+// fault for an event that must not be skipped although it cannot be read.
+func ParseEvent(line []byte) (*Event, error) {
 	var event Event
 	err := json.Unmarshal(line, &event)
 	// Events that we do not know use the same names for other types. The rest is decoded anyway.
 	_, otherType := errors.AsType[*json.UnmarshalTypeError](err)
-	return &event, (err == nil || otherType) && event.Type != ""
+	switch {
+	case text.TooDeep(err):
+		return nil, fault.TooLarge.Errorf("Claude wrote JSON that is nested more than 10,000 levels deep. Ask for something flatter.")
+	case err != nil && !otherType || event.Type == "":
+		return nil, errNoEvent
+	}
+	return &event, nil
 }

@@ -46,7 +46,7 @@ func (s *Session) failure(result *Event, o omens) error {
 	case result.Subtype == "error_max_structured_output_retries":
 		return nil // The caller checks the last attempt, and can say better what is wrong with it.
 	case result.Subtype == "error_max_turns":
-		return fault.LimitReached.Errorf("Claude used up --max-turns=%d. Ask for less, or raise that setting.", s.policy.MaxTurns)
+		return s.outOfTurns()
 	case result.Subtype == "error_max_budget_usd":
 		return fault.LimitReached.Errorf("the call used up --max-budget-usd=%v. Ask for less, or raise that setting.", s.policy.MaxBudgetUSD)
 	case result.IsError:
@@ -88,6 +88,10 @@ func (s *Session) apiFailure(result *Event, o omens, said string) error {
 		return fault.APIError.Errorf("%s. Try again later.", said)
 	}
 	return fault.CLIFailed.Errorf("the CLI gave up: %s. Try again, or run `claudecode-mcp doctor`.", said)
+}
+
+func (s *Session) outOfTurns() error {
+	return fault.LimitReached.Errorf("Claude used up --max-turns=%d. Ask for less, or raise that setting.", s.policy.MaxTurns)
 }
 
 func (s *Session) notLoggedIn(said string) error {

@@ -1,15 +1,16 @@
 package claude
 
 import (
-	"bytes"
 	"encoding/base64"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"claudecode-mcp/internal/attach"
+	"claudecode-mcp/internal/text"
 )
 
 // control is a request to the CLI. Its subtype says which fields count, and serves as its id.
@@ -34,8 +35,8 @@ type effortSettings struct {
 	} `json:"env"`
 }
 
-func (c control) writeTo(w io.Writer) error {
-	return writeJSON(w, struct {
+func (c control) writeTo(w io.Writer) {
+	writeJSON(w, struct {
 		Type      string  `json:"type"`
 		RequestID string  `json:"request_id"`
 		Request   control `json:"request"`
@@ -61,61 +62,59 @@ type hookDenial struct {
 	Reason   string `json:"permissionDecisionReason"`
 }
 
-func (r controlReply) writeTo(w io.Writer) error {
-	return writeJSON(w, struct {
+func (r controlReply) writeTo(w io.Writer) {
+	writeJSON(w, struct {
 		Type     string       `json:"type"`
 		Response controlReply `json:"response"`
 	}{"control_response", r})
 }
 
-// userMessage is written piece by piece, so that 20 MiB of images are never copied.
+// userMessage is written piece by piece, so that its megabytes are never copied whole.
 type userMessage []attach.Part
 
-func (m userMessage) writeTo(w io.Writer) error {
+func (m userMessage) writeTo(w io.Writer) {
 	// Without client_composed, the CLI would run "/clear" and attach any "@path" in the text.
-	_, err := io.WriteString(w, `{"type":"user","parent_tool_use_id":null,"client_composed":true,"message":{"role":"user","content":[`)
+	fmt.Fprint(w, `{"type":"user","parent_tool_use_id":null,"client_composed":true,"message":{"role":"user","content":[`)
 	for i, part := range m {
-		if i > 0 && err == nil {
-			_, err = io.WriteString(w, ",")
+		if i > 0 {
+			fmt.Fprint(w, ",")
 		}
-		err = errors.Join(err, writePart(w, part))
+		if part.MediaType == "" {
+			writeText(w, part.Text)
+		} else {
+			writeMedia(w, part)
+		}
 	}
-	_, end := io.WriteString(w, "]}}\n")
-	return errors.Join(err, end)
+	fmt.Fprintln(w, "]}}")
 }
 
-func writePart(w io.Writer, part attach.Part) error {
-	if part.MediaType == "" {
-		return writeJSON(withoutNewline{w}, struct {
-			Type string `json:"type"`
-			Text string `json:"text"`
-		}{"text", part.Text})
+func writeText(w io.Writer, rest string) {
+	fmt.Fprint(w, `{"type":"text","text":"`)
+	for rest != "" {
+		end := min(len(rest), 64<<10)
+		for end < len(rest) && !utf8.RuneStart(rest[end]) {
+			end++
+		}
+		quoted := text.Quote(rest[:end])
+		fmt.Fprint(w, quoted[1:len(quoted)-1])
+		rest = rest[end:]
 	}
+	fmt.Fprint(w, `"}`)
+}
+
+func writeMedia(w io.Writer, part attach.Part) {
 	kind := "document"
 	if strings.HasPrefix(part.MediaType, "image/") {
 		kind = "image"
 	}
-	_, head := fmt.Fprintf(w, `{"type":%q,"source":{"type":"base64","media_type":%q,"data":"`, kind, part.MediaType)
-	encoder := base64.NewEncoder(base64.StdEncoding, w)
-	_, body := encoder.Write(part.Data)
-	padding := encoder.Close()
-	_, tail := io.WriteString(w, `"}}`)
-	return errors.Join(head, body, padding, tail)
-}
-
-func writeJSON(w io.Writer, value any) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
-}
-
-// withoutNewline drops the newline with which a json.Encoder ends each value.
-type withoutNewline struct{ io.Writer }
-
-func (w withoutNewline) Write(value []byte) (int, error) {
-	n, err := w.Writer.Write(bytes.TrimSuffix(value, []byte("\n")))
-	if err != nil {
-		return n, err
+	fmt.Fprintf(w, `{"type":%q,"source":{"type":"base64","media_type":%q,"data":"`, kind, part.MediaType)
+	for piece := range slices.Chunk(part.Data, 3<<14) { // Three bytes make four, so no piece but the last is padded.
+		fmt.Fprint(w, base64.StdEncoding.EncodeToString(piece))
 	}
-	return len(value), nil
+	fmt.Fprint(w, `"}}`)
+}
+
+func writeJSON(w io.Writer, value any) {
+	line, _ := text.JSON(value) // Our own structs, and a schema that we have written.
+	fmt.Fprintf(w, "%s\n", line)
 }

@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -67,6 +68,14 @@ func (in *instructions) add(path string, depth int) bool {
 	}
 	in.seen[resolved] = true
 	content, err := text.ReadFile(resolved, max(0, maxInstructionBytes-in.text.Len()))
+	if _, inProject := access.Within(in.policy.Project, resolved); err == nil {
+		switch {
+		case access.NamedLikeSecret(resolved) || access.HoldsPrivateKey(content):
+			err = errors.New("it is likely to hold a secret")
+		case !inProject && !strings.EqualFold(filepath.Ext(resolved), ".md"):
+			err = errors.New("from above the project, only Markdown is read")
+		}
+	}
 	if err != nil {
 		if info, statErr := os.Stat(resolved); statErr != nil || !info.IsDir() { // "@src" may be mere prose.
 			in.skipped = append(in.skipped, fmt.Sprintf("%s (%v)", in.policy.Name(path), err))

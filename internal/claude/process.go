@@ -29,7 +29,7 @@ const (
 )
 
 // message is one line for the CLI's stdin.
-type message interface{ writeTo(w io.Writer) error }
+type message interface{ writeTo(w io.Writer) }
 
 // process is a running CLI. None of its methods blocks on a CLI that misbehaves.
 type process struct {
@@ -156,8 +156,8 @@ func (p *process) write(stdin io.Writer) {
 	for {
 		select {
 		case m := <-p.input:
-			// A write fails when the CLI has gone. What it printed and how it ended tell why.
-			_ = errors.Join(m.writeTo(buffered), buffered.Flush())
+			m.writeTo(buffered)
+			_ = buffered.Flush() // It fails when the CLI has gone. How that ended tells why.
 		case <-p.exited:
 			return
 		}

@@ -3,6 +3,7 @@ package claude
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -21,6 +22,8 @@ type Session struct {
 	account    Account
 	report     report
 	answer     *answer
+	// replies holds the id of each message of the model's.
+	replies map[string]bool
 	// finished is set while the last turn has ended well.
 	finished bool
 	// afterwards runs when a finished session closes.
@@ -39,7 +42,7 @@ type Reply struct {
 
 func newSession(ctx context.Context, p *process, request Request) *Session {
 	return &Session{
-		process: p, policy: request.Policy, structured: request.Schema != nil, answer: &answer{},
+		process: p, policy: request.Policy, structured: request.Schema != nil, answer: &answer{}, replies: map[string]bool{},
 		report:  report{policy: request.Policy, progress: request.Progress, byID: map[string]*action{}},
 		release: context.AfterFunc(ctx, func() { p.stop(0) }),
 	}
@@ -50,11 +53,16 @@ func (s *Session) Ask(ctx context.Context, parts []attach.Part) (Reply, error) {
 	if ctx.Err() != nil {
 		return Reply{}, context.Cause(ctx)
 	}
+	// The CLI counts --max-turns anew for each message.
+	again := s.finished && s.policy.MaxTurns > 0
+	if again && len(s.replies) >= s.policy.MaxTurns {
+		return Reply{}, s.outOfTurns()
+	}
 	s.answer, s.finished = &answer{}, false
 	s.process.send(userMessage(parts))
 	s.report.progress("Waiting for the model")
 
-	result, err := s.awaitResult(ctx)
+	result, err := s.awaitResult(ctx, again)
 	if err != nil {
 		return Reply{Text: s.answer.final() + s.answer.draft.String()}, err
 	}
@@ -66,7 +74,7 @@ func (s *Session) Ask(ctx context.Context, parts []attach.Part) (Reply, error) {
 	return reply, nil
 }
 
-func (s *Session) awaitResult(ctx context.Context) (*Event, error) {
+func (s *Session) awaitResult(ctx context.Context, countTurns bool) (*Event, error) {
 	var omens omens
 	for {
 		e, err := s.next(ctx)
@@ -76,8 +84,13 @@ func (s *Session) awaitResult(ctx context.Context) (*Event, error) {
 		s.answer.observe(e)
 		s.report.observe(e)
 		omens.observe(e)
+		if e.Type == "assistant" && e.Parent == "" && !e.IsAPIError {
+			s.replies[e.Message.ID] = true
+		}
 		switch {
-		case s.answer.tooLarge():
+		case countTurns && e.Stream.Type == "message_start" && len(s.replies) >= s.policy.MaxTurns:
+			return nil, s.outOfTurns()
+		case s.answer.tooLarge() || len(e.StructuredOutput) > maxAnswerBytes:
 			s.answer = &answer{}
 			return nil, fault.TooLarge.Errorf("the answer is longer than %s. Ask for less.", text.Size(maxAnswerBytes))
 		case e.Type == "result":
@@ -99,15 +112,16 @@ func (s *Session) next(ctx context.Context) (*Event, error) {
 		case line, open = <-s.process.lines:
 		case <-ctx.Done():
 		}
-		switch e, ok := ParseEvent(line); {
+		switch e, err := ParseEvent(line); {
 		case ctx.Err() != nil:
 			return nil, context.Cause(ctx)
 		case !open:
 			return nil, s.process.explainExit(s.policy.Redact)
-		case ok && e.Type == "control_request":
+		case errors.Is(err, errNoEvent):
+		case err == nil && e.Type == "control_request":
 			s.process.send(s.decide(e))
-		case ok:
-			return e, nil
+		default:
+			return e, err
 		}
 	}
 }

@@ -12,7 +12,7 @@ import (
 
 // MinVersion is the oldest CLI that passes the contract tests. An older one ignores what it does
 // not know, safeguards included, without a word.
-const MinVersion = "2.1.314"
+const MinVersion = "2.1.324"
 
 var (
 	versionLine = regexp.MustCompile(`(?m)^(\d+\.\d+\.\d+)\S* \(Claude Code\)`)

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -37,7 +38,7 @@ func call(ctx context.Context, settings *config.Settings, words []string, asJSON
 	service := newService(settings)
 	defer service.Close()
 	caller := tools.Caller{Arguments: arguments}
-	if isTerminal(os.Stderr) {
+	if isTerminal(os.Stderr) && !settings.Debug {
 		width, _, _ := term.GetSize(int(os.Stderr.Fd())) // Zero if unknown.
 		caller.Progress = func(message string) { fmt.Fprint(os.Stderr, clearLine, text.Clip(message, max(40, width)-4)) }
 	}
@@ -103,8 +104,12 @@ func readArguments(words []string) (json.RawMessage, error) {
 	return json.Marshal(arguments)
 }
 
-// fileEntries reads a list that came from a file or a pipe as one entry a line.
+// fileEntries takes a JSON list, one entry or, from a file or a pipe, one entry a line.
 func fileEntries(written, value string) []string {
+	var list []string
+	if json.Unmarshal([]byte(value), &list) == nil {
+		return list
+	}
 	if !strings.HasPrefix(written, "@") {
 		return []string{value}
 	}
@@ -126,6 +131,9 @@ func readValue(written string) (string, error) {
 		from = file
 	}
 	value, err := text.ReadAll(from, attach.MaxTextBytes)
+	if err == nil && len(bytes.TrimSpace(value)) == 0 { // The command before the pipe may have failed.
+		err = errors.New("it is empty; check where it comes from, or leave the argument out")
+	}
 	return string(value), err
 }
 

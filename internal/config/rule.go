@@ -2,7 +2,9 @@ package config
 
 import (
 	"errors"
+	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -16,6 +18,8 @@ type Rule struct {
 var (
 	ruleSyntax = regexp.MustCompile(`(?s)^([^\s(),]+)(?:\((.*)\))?$`)
 	ruleInList = regexp.MustCompile(`(?:[^,\s(]|\([^)]*\)?)+`)
+	// usualTools catch a misspelling, which the CLI would ignore.
+	usualTools = []string{"Bash", "Edit", "Write", "NotebookEdit", "WebFetch", "WebSearch", "PowerShell"}
 	toolName   = regexp.MustCompile(`^[A-Z][A-Za-z]+$`)
 )
 
@@ -41,10 +45,13 @@ func (r Rule) String() string {
 // parseAllowRule accepts only the rules that the server can hold Claude to.
 func parseAllowRule(value string) (Rule, error) {
 	rule, err := ParseRule(value)
+	known := slices.IndexFunc(usualTools, func(tool string) bool { return strings.EqualFold(tool, rule.Tool) })
 	switch {
 	case err != nil:
 	case !toolName.MatchString(rule.Tool):
 		err = errors.New("name one of the CLI's built-in tools, such as WebSearch or Bash; no MCP server is loaded")
+	case known >= 0 && usualTools[known] != rule.Tool:
+		err = fmt.Errorf("the tool is spelt %s", usualTools[known])
 	case rule.Tool == "Read" || rule.Tool == "Grep" || rule.Tool == "Glob":
 		err = errors.New("use --access and --add-dir to say what Claude may read")
 	case strings.HasSuffix(value, "()"):

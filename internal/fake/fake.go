@@ -10,6 +10,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"claudecode-mcp/internal/text"
 )
 
 // exitStatus ends the fake without a message.
@@ -119,14 +121,14 @@ func (c *cli) respond(e event) {
 	case subtype == c.setup.Ignores:
 		return
 	case subtype == c.setup.Refuses || subtype == "claim_session" && !c.parked:
-		fmt.Printf(`{"type":"control_response","response":{"subtype":"error","request_id":%s,"error":"refused by fakeclaude"}}`+"\n", quote(e.RequestID))
+		fmt.Printf(`{"type":"control_response","response":{"subtype":"error","request_id":%s,"error":"refused by fakeclaude"}}`+"\n", text.Quote(e.RequestID))
 		return
 	case subtype == "initialize":
 		body, c.structured = initialization(), c.structured || e.Request.JSONSchema != nil
 	case subtype == "claim_session":
 		c.parked = false
 	}
-	fmt.Printf(`{"type":"control_response","response":{"subtype":"success","request_id":%s,"response":%s}}`+"\n", quote(e.RequestID), body)
+	fmt.Printf(`{"type":"control_response","response":{"subtype":"success","request_id":%s,"response":%s}}`+"\n", text.Quote(e.RequestID), body)
 }
 
 func (c *cli) takeTurn(prompt string) error {

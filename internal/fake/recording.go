@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"os"
 	"strings"
+
+	"claudecode-mcp/internal/text"
 )
 
 // A plain answer is played from a recording in which the model said one of these.
@@ -37,14 +39,14 @@ type event struct {
 
 // prompt is the last text of a user message.
 func (e event) prompt() string {
-	var text string
+	var last string
 	var blocks []struct {
 		Text string `json:"text"`
 	}
-	if json.Unmarshal(e.Message.Content, &text) != nil && json.Unmarshal(e.Message.Content, &blocks) == nil && len(blocks) > 0 {
-		text = blocks[len(blocks)-1].Text
+	if json.Unmarshal(e.Message.Content, &last) != nil && json.Unmarshal(e.Message.Content, &blocks) == nil && len(blocks) > 0 {
+		last = blocks[len(blocks)-1].Text
 	}
-	return text
+	return last
 }
 
 // recorded is one line of a recording.
@@ -61,7 +63,7 @@ func load(name string, replacements ...string) ([]recorded, error) {
 	}
 	cwd, _ := os.Getwd()
 	home, _ := os.UserHomeDir()
-	fill := strings.NewReplacer(append(replacements, "$PROJECT", strings.Trim(quote(cwd), `"`), "$HOME", strings.Trim(quote(home), `"`))...)
+	fill := strings.NewReplacer(append(replacements, "$PROJECT", strings.Trim(text.Quote(cwd), `"`), "$HOME", strings.Trim(text.Quote(home), `"`))...)
 	var lines []recorded
 	for line := range strings.Lines(string(content)) {
 		r := recorded{line: fill.Replace(line)}
@@ -80,14 +82,14 @@ func (t Turn) reply(prompt string, structured bool) ([]recorded, error) {
 		if t.JSON == nil {
 			t.JSON = json.RawMessage("{}")
 		}
-		return load("structured", quote(jsonPlaceholder), quote(string(t.JSON)), jsonPlaceholder, string(t.JSON))
+		return load("structured", text.Quote(jsonPlaceholder), text.Quote(string(t.JSON)), jsonPlaceholder, string(t.JSON))
 	case t.Answer == "":
 		t.Answer = "You said: " + prompt
 	}
 	if structured {
-		return load("unstructured", answerPlaceholder, quote(t.Answer))
+		return load("unstructured", answerPlaceholder, text.Quote(t.Answer))
 	}
-	return load("answer", answerPlaceholder, quote(t.Answer))
+	return load("answer", answerPlaceholder, text.Quote(t.Answer))
 }
 
 // initialization is the real CLI's response to initialize.
@@ -107,9 +109,4 @@ func recordedVersion() string {
 	}
 	_ = json.Unmarshal(initialization(), &fields) // It was recorded as JSON.
 	return fields.Version
-}
-
-func quote(s string) string {
-	quoted, _ := json.Marshal(s) // A string always encodes.
-	return string(quoted)
 }

@@ -5,11 +5,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
+
+	"claudecode-mcp/internal/text"
 )
 
 // Setup says what kind of CLI the fake is.
@@ -78,9 +81,9 @@ func (d Dir) write(name string, mode int, value any) error {
 	if err != nil {
 		return err
 	}
-	encoder := json.NewEncoder(file)
-	encoder.SetEscapeHTML(false)
-	return errors.Join(encoder.Encode(value), file.Close())
+	line, err := text.JSON(value)
+	_, writeErr := file.Write(append(line, '\n'))
+	return errors.Join(err, writeErr, file.Close())
 }
 
 // readAll decodes a file of JSON values, which may be missing. A misspelt key is an error.
@@ -103,11 +106,17 @@ func readAll[T any](path string) ([]T, error) {
 	}
 }
 
+// usedMark goes by the content too, so that a rewritten queue starts afresh.
+func (t Turn) usedMark(place int) string {
+	content, _ := json.Marshal(t) // It was read from JSON.
+	return fmt.Sprintf("used-%d-%08x", place, crc32.ChecksumIEEE(content))
+}
+
 // takeTurn claims the first turn that fits, also against other runs at the same time.
 func (d Dir) takeTurn(prompt string) (Turn, error) {
 	turns, err := readAll[Turn](d.path("turns.jsonl"))
 	for i, turn := range turns {
-		if strings.Contains(prompt, turn.When) && (turn.Always || os.Mkdir(d.path(fmt.Sprint("used-", i)), 0o700) == nil) {
+		if strings.Contains(prompt, turn.When) && (turn.Always || os.Mkdir(d.path(turn.usedMark(i)), 0o700) == nil) {
 			return turn, nil
 		}
 	}

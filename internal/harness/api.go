@@ -11,6 +11,8 @@ import (
 	"net/http/httptest"
 	"slices"
 	"sync"
+
+	"claudecode-mcp/internal/text"
 )
 
 // API stands in for the Messages API on loopback. It sees all that the model would.
@@ -146,7 +148,7 @@ func (a *API) serve(w http.ResponseWriter, r *http.Request) {
 		maps.Copy(w.Header(), reply.Header)
 		w.Header().Set("Content-Type", "application/json")
 		w.WriteHeader(reply.Status)
-		fmt.Fprintf(w, `{"type":"error","error":{"type":%s,"message":%s}}`, quote(reply.ErrorType), quote(reply.Message))
+		fmt.Fprintf(w, `{"type":"error","error":{"type":%s,"message":%s}}`, text.Quote(reply.ErrorType), text.Quote(reply.Message))
 	}
 }
 
@@ -171,9 +173,4 @@ func (r APIRequest) check() error {
 		}
 	}
 	return nil
-}
-
-func quote(s string) string {
-	quoted, _ := json.Marshal(s) // A string always encodes.
-	return string(quoted)
 }

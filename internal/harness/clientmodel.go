@@ -8,6 +8,8 @@ import (
 	"strings"
 	"sync"
 
+	"claudecode-mcp/internal/text"
+
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
@@ -76,18 +78,18 @@ func messagesReply(w http.ResponseWriter, b Block, turn int) {
 
 // responsesReply speaks OpenAI's Responses API. Codex's tool takes JavaScript, not JSON.
 func responsesReply(w http.ResponseWriter, b Block, turn int) {
-	item := fmt.Sprintf(`{"type":"message","role":"assistant","content":[{"type":"output_text","text":%s}]}`, quote(b.Text))
+	item := fmt.Sprintf(`{"type":"message","role":"assistant","content":[{"type":"output_text","text":%s}]}`, text.Quote(b.Text))
 	if b.Tool != "" {
-		item = fmt.Sprintf(`{"type":"custom_tool_call","call_id":"call_%d","name":%s,"input":%s}`, turn, quote(b.Tool), quote(b.Text))
+		item = fmt.Sprintf(`{"type":"custom_tool_call","call_id":"call_%d","name":%s,"input":%s}`, turn, text.Quote(b.Tool), text.Quote(b.Text))
 	}
 	fmt.Fprintf(w, "data: {\"type\":\"response.output_item.done\",\"item\":%s}\n\n", item)
 	fmt.Fprintf(w, "data: {\"type\":\"response.completed\",\"response\":{\"id\":\"resp_%d\"}}\n\n", turn)
 }
 
 func geminiReply(w http.ResponseWriter, b Block, _ int) {
-	part := fmt.Sprintf(`{"text":%s}`, quote(b.Text))
+	part := fmt.Sprintf(`{"text":%s}`, text.Quote(b.Text))
 	if b.Tool != "" {
-		part = fmt.Sprintf(`{"functionCall":{"name":%s,"args":%s}}`, quote(b.Tool), b.Text)
+		part = fmt.Sprintf(`{"functionCall":{"name":%s,"args":%s}}`, text.Quote(b.Tool), b.Text)
 	}
 	fmt.Fprintf(w, "data: {\"candidates\":[{\"content\":{\"role\":\"model\",\"parts\":[%s]},\"finishReason\":\"STOP\"}]}\n\n", part)
 }

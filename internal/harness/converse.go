@@ -14,6 +14,8 @@ import (
 	"syscall"
 	"time"
 
+	"claudecode-mcp/internal/text"
+
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
@@ -115,11 +117,11 @@ func (s *scenario) object(ts *testscript.TestScript, words []string) json.RawMes
 		case !hasValue:
 			value = "true"
 		case !raw:
-			value = quote(value)
+			value = text.Quote(value)
 		case !json.Valid([]byte(value)):
 			ts.Fatalf("%s is not JSON", name)
 		}
-		members[i] = quote(name) + ":" + value
+		members[i] = text.Quote(name) + ":" + value
 	}
 	return json.RawMessage("{" + strings.Join(members, ",") + "}")
 }

@@ -105,8 +105,8 @@ func renumber(output string) string {
 func events(recording string) []*claude.Event {
 	var kept strings.Builder
 	for line := range strings.Lines(recording) {
-		e, ok := claude.ParseEvent([]byte(line))
-		if ok && !slices.Contains(unread, e.Subtype+e.Stream.Type) {
+		e, err := claude.ParseEvent([]byte(line))
+		if err == nil && !slices.Contains(unread, e.Subtype+e.Stream.Type) {
 			kept.WriteString(line)
 		}
 	}

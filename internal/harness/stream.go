@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+
+	"claudecode-mcp/internal/text"
 )
 
 // deltaRunes is small enough that a long answer arrives in many pieces.
@@ -18,17 +20,17 @@ func stream(w http.ResponseWriter, model string, number int, reply Reply) {
 		fmt.Fprintf(w, "event: %s\ndata: {\"type\":%q%s}\n\n", kind, kind, fmt.Sprintf(format, args...))
 	}
 	send("message_start", `,"message":{"id":"msg_%d","type":"message","role":"assistant","model":%s,"content":[],`+
-		`"usage":{"input_tokens":%d,"cache_read_input_tokens":20,"output_tokens":1}}`, number, quote(model), cmp.Or(reply.InputTokens, 10))
+		`"usage":{"input_tokens":%d,"cache_read_input_tokens":20,"output_tokens":1}}`, number, text.Quote(model), cmp.Or(reply.InputTokens, 10))
 	stop := "end_turn"
 	for i, block := range reply.Blocks {
 		start, delta := `{"type":"text","text":""}`, `"text_delta","text"`
 		if block.Tool != "" {
-			start = fmt.Sprintf(`{"type":"tool_use","id":"toolu_%03d_%03d","name":%s,"input":{}}`, number, i, quote(block.Tool))
+			start = fmt.Sprintf(`{"type":"tool_use","id":"toolu_%03d_%03d","name":%s,"input":{}}`, number, i, text.Quote(block.Tool))
 			delta, stop = `"input_json_delta","partial_json"`, "tool_use"
 		}
 		send("content_block_start", `,"index":%d,"content_block":%s`, i, start)
 		for piece := range slices.Chunk([]rune(block.Text), deltaRunes) {
-			send("content_block_delta", `,"index":%d,"delta":{"type":%s:%s}`, i, delta, quote(string(piece)))
+			send("content_block_delta", `,"index":%d,"delta":{"type":%s:%s}`, i, delta, text.Quote(string(piece)))
 		}
 		if !reply.Hang || i < len(reply.Blocks)-1 {
 			send("content_block_stop", `,"index":%d`, i)

@@ -19,6 +19,8 @@ type Client struct {
 	// file is where its configuration is. If manual is set, we only say where the entry goes.
 	file   func() string
 	manual bool
+	// plainJSON is set if the file may have no comments.
+	plainJSON bool
 	// section is the key under which it lists its servers.
 	section string
 	// kind is the entry's "type", if it wants one, and commandList puts the arguments in "command".
@@ -39,8 +41,8 @@ type Client struct {
 }
 
 var clients = []Client{
-	{name: "claude-code", file: config.ClaudeState, section: "mcpServers", kind: "stdio"},
-	{name: "claude-desktop", file: desktopFile, section: "mcpServers", elsewhere: true, withholds: true},
+	{name: "claude-code", file: config.ClaudeState, plainJSON: true, section: "mcpServers", kind: "stdio"},
+	{name: "claude-desktop", file: desktopFile, plainJSON: true, section: "mcpServers", elsewhere: true, withholds: true},
 	{name: "codex", file: below("CODEX_HOME", ".codex", "config.toml"), section: "mcp_servers",
 		timeout: field{"tool_timeout_sec", int64(toolTimeout.Seconds())}, withholds: true, envList: "env_vars"},
 	{name: "gemini", file: below("GEMINI_CLI_HOME", "", ".gemini/settings.json"), section: "mcpServers",

@@ -6,6 +6,8 @@ package install
 
 import (
 	"bytes"
+	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -13,6 +15,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
+	"strings"
 
 	"claudecode-mcp/internal/config"
 )
@@ -23,6 +27,13 @@ const serverName = "claudecode"
 type field struct {
 	key   string
 	value any
+}
+
+// exceededBy reports whether the field is a timeout that the user has raised.
+func (f field) exceededBy(written []byte) bool {
+	ours, isTimeout := f.value.(int64)
+	theirs, err := strconv.ParseFloat(strings.ReplaceAll(strings.TrimSpace(string(written)), "_", ""), 64)
+	return isTimeout && err == nil && theirs > float64(ours)
 }
 
 // variables are the members of an "env" object.
@@ -46,6 +57,7 @@ func (c Client) Install(out, advice io.Writer, settings *config.Settings, printO
 		return fmt.Errorf("%s is left as it was: %w. Fix that and run this again, or add by hand what `claudecode-mcp install %s --print` shows",
 			c.file(), err, c.name)
 	}
+	fmt.Fprintln(advice, "Settings:", cmp.Or(strings.Join(settings.Given, " "), "the defaults"))
 	for _, remark := range remarks {
 		fmt.Fprintln(advice, "Note:", remark)
 	}
@@ -61,6 +73,9 @@ func (c Client) register(out io.Writer, entry []field) error {
 	after, err := c.edit(body, entry)
 	if err != nil {
 		return err
+	}
+	if c.plainJSON && !json.Valid(after) {
+		return errors.New("it has a comment or a trailing comma, which this client does not accept")
 	}
 	if bytes.Equal(after, body) {
 		fmt.Fprintf(out, "%s is already registered in %s.\n", serverName, c.file())

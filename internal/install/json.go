@@ -2,21 +2,18 @@ package install
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
+	"claudecode-mcp/internal/text"
+
 	"github.com/tailscale/hujson"
 )
 
-var (
-	firstIndent = regexp.MustCompile(`\n([ \t]+)"`)
-	// ourReference is a value that an earlier run may have written. Any other is the user's.
-	ourReference = regexp.MustCompile(`^"(\$\w+|\$\{env:\w+\})?"$`)
-)
+var firstIndent = regexp.MustCompile(`\n([ \t]+)"`)
 
 // jsonObject edits an object in place, in the layout of its file.
 type jsonObject struct {
@@ -63,7 +60,9 @@ func (o jsonObject) setAll(fields []field) error {
 			return err
 		}
 		for _, variable := range env {
-			if old := object.find(variable.key); old == nil || ourReference.Match(bare(old)) {
+			// Any other value than those which we write is the user's.
+			ours := []string{`""`, `"$` + variable.key + `"`}
+			if old := object.find(variable.key); old == nil || slices.Contains(ours, string(bare(old))) {
 				object.set(variable)
 			}
 		}
@@ -77,7 +76,7 @@ func (o jsonObject) set(f field) {
 	old := o.find(f.key)
 	if old == nil {
 		o.add(f.key, value.Value)
-	} else if !bytes.Equal(bare(old), bare(&value)) {
+	} else if !bytes.Equal(bare(old), bare(&value)) && !f.exceededBy(bare(old)) {
 		old.Value = value.Value
 	}
 }
@@ -128,9 +127,6 @@ func literal(value any) []byte {
 		}
 		return slices.Concat([]byte("["), bytes.Join(items, []byte(", ")), []byte("]"))
 	}
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // Strings and numbers always encode.
-	return bytes.TrimSpace(out.Bytes())
+	encoded, _ := text.JSON(value) // Strings and numbers always encode.
+	return encoded
 }

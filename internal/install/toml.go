@@ -30,7 +30,7 @@ func editTOML(content []byte, section string, entry []field) ([]byte, error) {
 		switch {
 		case start == end:
 			line = append(line, eol...)
-		case sameTOML(content[start:end], line):
+		case sameTOML(content[start:end], line) || f.exceededBy(content[start+bytes.IndexByte(content[start:end], '=')+1:end]):
 			continue
 		}
 		content = slices.Concat(content[:start], line, content[end:])

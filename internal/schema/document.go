@@ -4,8 +4,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"math"
 	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -98,40 +98,17 @@ func (d document) propertyNames(s *jsonschema.Schema) []string {
 	return names
 }
 
-const hugeNumberProblem = "a number may have 400 characters, and an exponent of three digits"
-
-var longExponent = regexp.MustCompile(`[eE][+-]?0*[1-9]\d{3}`)
-
-// hugeNumber would keep the validator, which computes with exact fractions, busy or make it panic.
-func hugeNumber(number string) bool {
-	return len(number) > 400 || strings.ContainsAny(number, "eE") && longExponent.MatchString(number)
-}
-
-func checkNumbers(value any) error {
-	if path, found := findNumber(value, hugeNumber); found {
-		slices.Reverse(path)
-		return fmt.Errorf("at %s: %s", pointer(path), hugeNumberProblem)
-	}
-	return nil
-}
-
-// findNumber returns the path, innermost step first, of a number in decoded JSON that fits.
-func findNumber(value any, fits func(string) bool) ([]string, bool) {
-	switch v := value.(type) {
-	case json.Number:
-		return nil, fits(string(v))
-	case map[string]any:
-		for key, child := range v {
-			if path, found := findNumber(child, fits); found {
-				return append(path, key), true
-			}
+// mendCounts undoes the library's overflow on a bound such as 2^64. No answer reaches the new one.
+func (d document) mendCounts(s *jsonschema.Schema) {
+	for name, count := range map[string]*int{
+		"minLength": s.MinLength, "maxLength": s.MaxLength, "minItems": s.MinItems, "maxItems": s.MaxItems,
+		"minProperties": s.MinProperties, "maxProperties": s.MaxProperties, "minContains": s.MinContains, "maxContains": s.MaxContains,
+	} {
+		if count == nil {
+			continue
 		}
-	case []any:
-		for i, child := range v {
-			if path, found := findNumber(child, fits); found {
-				return append(path, strconv.Itoa(i)), true
-			}
+		if written, _ := strconv.ParseFloat(string(d.keyword(s, name)), 64); written > math.MaxInt32 { // Out of range gives +Inf.
+			*count = math.MaxInt32
 		}
 	}
-	return nil, false
 }

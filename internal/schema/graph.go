@@ -37,36 +37,43 @@ func survey(root *jsonschema.Schema) (graph, error) {
 		}
 		return size
 	}
-	if measure(root); tooLarge != nil {
+	measure(root)
+	// Recursion makes that count too low. Around one value there is none, so there it is exact.
+	loop, exploding := surveySameValue(order)
+	if tooLarge = cmp.Or(tooLarge, exploding); tooLarge != nil {
 		return nil, fault.TooLarge.Errorf("with each $ref followed, the schema has more than %d subschemas, at %s. Repeat fewer references.",
 			maxSubschemas, local(tooLarge.Location))
 	}
-	if s := findLoop(order); s != nil {
-		return nil, invalid("at " + local(s.Location) + ": a $ref leads back to itself without entering a property or an item")
+	if loop != nil {
+		return nil, invalid("at " + local(loop.Location) + ": a $ref leads back to itself without entering a property or an item")
 	}
 	return g, nil
 }
 
-func findLoop(schemas []*jsonschema.Schema) (loop *jsonschema.Schema) {
-	entered, left := map[*jsonschema.Schema]bool{}, map[*jsonschema.Schema]bool{}
-	var visit func(s *jsonschema.Schema)
-	visit = func(s *jsonschema.Schema) {
-		if entered[s] {
-			if !left[s] {
+func surveySameValue(schemas []*jsonschema.Schema) (loop, exploding *jsonschema.Schema) {
+	sizes := map[*jsonschema.Schema]int{}
+	var measure func(s *jsonschema.Schema) int
+	measure = func(s *jsonschema.Schema) int {
+		if size, entered := sizes[s]; entered {
+			if size == 0 {
 				loop = cmp.Or(loop, s)
 			}
-			return
+			return size
 		}
-		entered[s] = true
+		sizes[s] = 0
+		size := 1
 		for _, child := range sameValue(s) {
-			visit(child)
+			size += measure(child)
 		}
-		left[s] = true
+		if sizes[s] = min(size, maxSubschemas); size > maxSubschemas {
+			exploding = cmp.Or(exploding, s)
+		}
+		return sizes[s]
 	}
 	for _, s := range schemas {
-		visit(s)
+		measure(s)
 	}
-	return loop
+	return loop, exploding
 }
 
 // sameValue lists the subschemas that apply to the very value that s applies to.

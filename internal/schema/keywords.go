@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"claudecode-mcp/internal/text"
+
 	"github.com/santhosh-tekuri/jsonschema/v6"
 )
 
@@ -34,7 +36,7 @@ func (t *translator) values(s *jsonschema.Schema, n *node) {
 	}
 	// The values were decoded from JSON, so they can be encoded again.
 	if s.Const != nil && t.keep(s, plainValue(*s.Const)) {
-		n.Const, _ = marshal(*s.Const)
+		n.Const, _ = text.JSON(*s.Const)
 	}
 	if s.Enum == nil || !t.keep(s, plainValue(s.Enum.Values)) {
 		return
@@ -44,16 +46,16 @@ func (t *translator) values(s *jsonschema.Schema, n *node) {
 	seen := map[string]bool{}
 	for _, value := range s.Enum.Values {
 		var normal any
-		written, _ := marshal(value)
+		written, _ := text.JSON(value)
 		_ = json.Unmarshal(written, &normal)
-		if key, _ := marshal(normal); !seen[string(key)] {
+		if key, _ := text.JSON(normal); !seen[string(key)] {
 			seen[string(key)], unique = true, append(unique, value)
 		}
 	}
 	if unique == nil {
 		n.AllOf = append(n.AllOf, &node{never: true})
 	} else {
-		n.Enum, _ = marshal(unique)
+		n.Enum, _ = text.JSON(unique)
 	}
 }
 

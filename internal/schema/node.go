@@ -3,6 +3,8 @@ package schema
 import (
 	"bytes"
 	"encoding/json"
+
+	"claudecode-mcp/internal/text"
 )
 
 // node is a subschema in the CLI's dialect, which has these keywords and no others.
@@ -63,7 +65,7 @@ func (n *node) MarshalJSON() ([]byte, error) {
 		return []byte("false"), nil
 	}
 	type keywords node
-	return marshal((*keywords)(n))
+	return text.JSON((*keywords)(n))
 }
 
 // types is written as a plain string when there is one.
@@ -71,9 +73,9 @@ type types []string
 
 func (t types) MarshalJSON() ([]byte, error) {
 	if len(t) == 1 {
-		return marshal(t[0])
+		return text.JSON(t[0])
 	}
-	return marshal([]string(t))
+	return text.JSON([]string(t))
 }
 
 // members is an object that keeps its order, since a model fills in properties as it reads them.
@@ -87,7 +89,7 @@ type member struct {
 func (m members) MarshalJSON() ([]byte, error) {
 	pairs := make([][]byte, len(m))
 	for i, member := range m {
-		name, err := marshal(member.name)
+		name, err := text.JSON(member.name)
 		if err != nil {
 			return nil, err
 		}
@@ -98,12 +100,4 @@ func (m members) MarshalJSON() ([]byte, error) {
 		pairs[i] = append(append(name, ':'), value...)
 	}
 	return append(append([]byte("{"), bytes.Join(pairs, []byte(","))...), '}'), nil
-}
-
-func marshal(value any) ([]byte, error) {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(value)
-	return bytes.TrimSpace(out.Bytes()), err
 }

@@ -54,7 +54,7 @@ func explain(err error) string {
 			cause = text.List(problems(failure), "; ", 5)
 		}
 	} else if load, ok := errors.AsType[*jsonschema.LoadURLError](err); ok {
-		cause = fmt.Sprintf("it refers to %q, and no file or address is ever read, so put what it needs under $defs", load.URL)
+		cause = fmt.Sprintf("it refers to %q, and no file or address is ever read, so put what it needs under $defs, or leave out a $schema that is no standard draft", load.URL)
 	}
 	return local(cause)
 }

@@ -69,6 +69,9 @@ func Compile(ctx context.Context, source []byte) (*Schema, error) {
 	if err != nil {
 		return nil, err
 	}
+	for subschema := range graph {
+		doc.mendCounts(subschema)
+	}
 	s.Translated, s.wrapped, err = translate(s.compiled, graph, doc)
 	return s, err
 }
@@ -96,18 +99,21 @@ func (m Mismatch) Error() string { return "- " + text.List(m, "\n- ", 20) }
 // Check returns the caller's JSON from what the model gave for Translated, with its keys and
 // characters as they were. An answer that is wrong gives a Mismatch.
 func (s *Schema) Check(ctx context.Context, given json.RawMessage) (json.RawMessage, error) {
-	if s.wrapped {
-		var wrapper map[string]json.RawMessage
-		if err := json.Unmarshal(given, &wrapper); err != nil || wrapper[wrapperKey] == nil {
-			return nil, Mismatch{fmt.Sprintf("at /: the answer must be in the property %q", wrapperKey)}
-		}
-		given = wrapper[wrapperKey]
-	}
 	var answer bytes.Buffer
 	if err := json.Compact(&answer, given); err != nil {
-		return nil, Mismatch{"at /: " + err.Error()}
+		return nil, Mismatch{fmt.Sprintf("it is not JSON (%v)", err)}
+	}
+	if s.wrapped {
+		var wrapper map[string]json.RawMessage
+		if err := json.Unmarshal(answer.Bytes(), &wrapper); err != nil || wrapper[wrapperKey] == nil {
+			return nil, Mismatch{fmt.Sprintf("at /: the answer must be in the property %q", wrapperKey)}
+		}
+		answer = *bytes.NewBuffer(wrapper[wrapperKey])
 	}
 	value, err := jsonschema.UnmarshalJSON(bytes.NewReader(answer.Bytes()))
+	if err == nil && writtenKeys(answer.Bytes()) != decodedKeys(value) {
+		err = errors.New("an object has the same key twice")
+	}
 	if err == nil {
 		err = checkNumbers(value)
 	}
@@ -127,6 +133,7 @@ func (s *Schema) Check(ctx context.Context, given json.RawMessage) (json.RawMess
 }
 
 func invalid(cause string) error {
-	return fault.InvalidArgument.Errorf("the schema is not valid: %s. Correct it; drafts 04 to 2020-12 work, and one without $schema is read as 2020-12.",
+	return fault.InvalidArgument.Errorf("the schema is not valid: %s. Correct it. Without $schema it is read as 2020-12; "+
+		`for an older draft or OpenAPI 3.0, add one such as "$schema": "http://json-schema.org/draft-04/schema#".`,
 		strings.TrimRight(cause, "."))
 }

@@ -125,6 +125,10 @@ func TestPatternsAreECMAScript(t *testing.T) {
 		{`^\\p{Letter}+$`, `"é"`, true},
 		{`^a\\-b$`, `"a-b"`, true},
 		{`^[\\w-.]+$`, `"a-."`, true},
+		{`^[\\p{L}\\w-.]+$`, `"é-."`, true},
+		{`^\\p{L}+\\-$`, `"é-"`, true},
+		{`^\\p{L}+\\-$`, `"p{L}-"`, false},
+		{`^(?P<year>\\d+)-\\d\\.$`, `"1-2."`, true},
 		{`^\\d$`, `"٣"`, false},
 		{`^a$`, `"a\n"`, false},
 		{`^.$`, `"😀"`, true},
@@ -174,6 +178,29 @@ func TestHugeNumberInAnAnswer(t *testing.T) {
 	_, err := mustCompile(t, `{"type":"object","additionalProperties":{"minimum":0}}`).Check(t.Context(), []byte(`{"n":1e9999999}`))
 	if _, ok := errors.AsType[Mismatch](err); !ok || !strings.Contains(err.Error(), "at /n:") {
 		t.Errorf("got %v, want a mismatch at /n", err)
+	}
+}
+
+func TestAnswersThatReadersDisagreeOn(t *testing.T) {
+	s := mustCompile(t, `{"type":"object","properties":{"a":{"type":"integer"},"s":{"maxLength":18446744073709551616}}}`)
+	if _, err := s.Check(t.Context(), []byte(`{"a":"bad","a":1}`)); err == nil {
+		t.Error("a repeated key passes")
+	}
+	if !judge(t, s, `{"a":1,"s":"\":\\","t":[{"a":1}]}`) {
+		t.Error("a valid answer fails")
+	}
+}
+
+// References back to earlier definitions must not hide that each level doubles the work.
+func TestExplosionBehindRecursion(t *testing.T) {
+	definitions := []string{`"d40":{"properties":{"p":{"$ref":"#/$defs/d39"}}}`}
+	for i := range 40 {
+		definitions = append(definitions, fmt.Sprintf(
+			`"d%d":{"anyOf":[{"$ref":"#/$defs/d%d"},{"$ref":"#/$defs/d%[2]d"}],"properties":{"p":{"$ref":"#/$defs/d%d"}}}`, i, i+1, max(0, i-1)))
+	}
+	source := `{"type":"object","properties":{"a":{"$ref":"#/$defs/d40"},"b":{"$ref":"#/$defs/d0"}},"$defs":{` + strings.Join(definitions, ",") + "}}"
+	if _, err := Compile(t.Context(), []byte(source)); err == nil || fault.From(err).Kind != fault.TooLarge {
+		t.Errorf("got %v, want too_large", err)
 	}
 }
 

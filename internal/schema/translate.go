@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"claudecode-mcp/internal/text"
+
 	"github.com/santhosh-tekuri/jsonschema/v6"
 )
 
@@ -32,6 +34,7 @@ type translator struct {
 
 	names   map[*jsonschema.Schema]string
 	targets []*jsonschema.Schema
+	types   map[*jsonschema.Schema]types
 }
 
 // translate makes two passes. The first finds what must be left out. The second also leaves out
@@ -50,12 +53,12 @@ func translate(original *jsonschema.Schema, g graph, doc document) (translated j
 		}
 		root.Description = strings.TrimSpace(fmt.Sprintf("%s\n\n%s must also satisfy this JSON Schema, which says more: %s", root.Description, subject, doc.source))
 	}
-	translated, err = marshal(root)
+	translated, err = text.JSON(root)
 	return translated, wrapped, err
 }
 
 func (t *translator) root(original *jsonschema.Schema) (root *node, wrapped bool) {
-	t.names = map[*jsonschema.Schema]string{}
+	t.names, t.types = map[*jsonschema.Schema]string{}, map[*jsonschema.Schema]types{}
 	// Pydantic writes a recursive model as a bare $ref, which need not cost a wrapper.
 	root = t.node(original)
 	for root.Ref != "" && root.Description == "" {
@@ -74,7 +77,7 @@ func (t *translator) root(original *jsonschema.Schema) (root *node, wrapped bool
 	// Where a top-level property has no type, the CLI would turn "123" into 123.
 	for _, property := range root.Properties {
 		if property.schema.Type == nil {
-			property.schema.Type = possibleTypes(properties[property.name])
+			property.schema.Type = t.possibleTypes(properties[property.name])
 		}
 	}
 	for len(root.Definitions) < len(t.targets) { // Each may add more.
@@ -85,23 +88,26 @@ func (t *translator) root(original *jsonschema.Schema) (root *node, wrapped bool
 }
 
 // possibleTypes takes in every value that s accepts.
-func possibleTypes(s *jsonschema.Schema) types {
-	var found types
+func (t *translator) possibleTypes(s *jsonschema.Schema) types {
+	found, known := t.types[s]
 	switch {
+	case known:
 	case s.Types != nil:
-		return s.Types.ToStrings()
+		found = s.Types.ToStrings()
 	case s.Ref != nil:
-		return possibleTypes(s.Ref)
+		found = t.possibleTypes(s.Ref)
 	case s.Enum != nil && len(s.Enum.Values) > 0 && !slices.ContainsFunc(s.Enum.Values, func(v any) bool { _, ok := v.(string); return !ok }):
-		return types{"string"}
+		found = types{"string"}
 	case s.AnyOf == nil && s.OneOf == nil:
-		return allTypes
+		found = allTypes
+	default:
+		for _, branch := range slices.Concat(s.AnyOf, s.OneOf) {
+			found = append(found, t.possibleTypes(branch)...)
+		}
+		found = slices.Compact(slices.Sorted(slices.Values(found)))
 	}
-	for _, branch := range slices.Concat(s.AnyOf, s.OneOf) {
-		found = append(found, possibleTypes(branch)...)
-	}
-	slices.Sort(found)
-	return slices.Compact(found)
+	t.types[s] = found
+	return found
 }
 
 func (t *translator) node(s *jsonschema.Schema) *node {

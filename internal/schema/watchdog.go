@@ -3,7 +3,10 @@ package schema
 import (
 	"context"
 	"fmt"
+	"regexp"
+	"strings"
 	"time"
+	"unicode"
 
 	"github.com/dlclark/regexp2/v2"
 	"github.com/santhosh-tekuri/jsonschema/v6"
@@ -53,21 +56,35 @@ func (w *watchdog) Validate(*jsonschema.ValidatorContext, any) {
 	}
 }
 
-// compilePattern reads ECMAScript. Schemas in the wild need both of its modes: \p{Letter} is known
-// only with the Unicode flag, and \- only without.
+var escapeToken = regexp.MustCompile(`(?s)-?\\(?:[dDwWsS]|[pP]\{[\w=]+\})-?|\\.|\(\?P<`)
+
+// compilePattern reads ECMAScript. Schemas in the wild mix its two modes: \p{Letter} is known only
+// with the Unicode flag, and \- and [\w-.] only without. So those are first spelt the strict way.
 func (w *watchdog) compilePattern(source string) (jsonschema.Regexp, error) {
 	w.Validate(nil, nil)
-	compiled, err := regexp2.Compile(source, regexp2.ECMAScript|regexp2.Unicode)
-	if err != nil {
+	strict := escapeToken.ReplaceAllStringFunc(source, func(token string) string {
+		switch {
+		case token == "(?P<": // Pydantic's spelling of a named group.
+			return "(?<"
+		case len(token) == 2 && !unicode.IsLetter(rune(token[1])) && !unicode.IsDigit(rune(token[1])):
+			return fmt.Sprintf(`\x%02x`, token[1])
+		}
+		return strings.ReplaceAll(token, "-", `\x2d`)
+	})
+	compiled, err := regexp2.Compile(strict, regexp2.ECMAScript|regexp2.Unicode)
+	if err != nil && !strings.Contains(strings.ToLower(source), `\p{`) { // Without the flag that would mean the letter p.
 		compiled, err = regexp2.Compile(source, regexp2.ECMAScript)
 	}
-	return &watchedPattern{compiled, w}, err
+	return &watchedPattern{compiled, source, w}, err
 }
 
 type watchedPattern struct {
 	*regexp2.Regexp
-	watch *watchdog
+	source string
+	watch  *watchdog
 }
+
+func (p *watchedPattern) String() string { return p.source }
 
 // MatchString cannot report a timeout as "no match": inside `not`, that would pass an answer.
 func (p *watchedPattern) MatchString(s string) bool {

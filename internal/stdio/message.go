@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/mark3labs/mcp-go/mcp"
 
@@ -36,7 +35,7 @@ func parse(line []byte) (request, mcp.JSONRPCMessage) {
 	err := json.Unmarshal(line, &r)
 	_, syntax := errors.AsType[*json.SyntaxError](err)
 	switch {
-	case syntax && strings.Contains(err.Error(), "exceeded max depth"):
+	case text.TooDeep(err):
 		return r, refuse(salvageID(line), mcp.PARSE_ERROR, "The line is nested too deeply. Send a flatter message.")
 	case syntax:
 		return r, refuse(nil, mcp.PARSE_ERROR, fmt.Sprintf("The line is not JSON (%v). Send one message a line.", err))

@@ -1,4 +1,4 @@
-// Package text turns bytes into text and lines, within limits, and words sizes and lists.
+// Package text turns bytes into text and lines, within limits, and writes sizes, lists and JSON.
 package text
 
 import (

@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"log/slog"
@@ -76,6 +77,8 @@ func (s *Service) Call(ctx context.Context, tool Tool, caller Caller) *mcp.CallT
 	} else if err != nil {
 		outcome = string(fault.From(err).Kind)
 	}
-	s.log.Debug("call", "tool", tool.Name, "outcome", outcome, "duration", time.Since(began).Round(time.Millisecond), "run", c.usage)
+	spent := cmp.Or(c.usage, &claude.Usage{})
+	s.log.Debug("call", "tool", tool.Name, "outcome", outcome, "duration", time.Since(began).Round(time.Millisecond),
+		"model", spent.Model, "turns", spent.Turns, "cost_usd", spent.CostUSD, "warm", spent.Warm)
 	return c.result(err)
 }

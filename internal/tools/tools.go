@@ -126,7 +126,7 @@ func Reach(settings *config.Settings) string {
 	case settings.Project == "":
 		reach = "No project is set, so Claude sees only what you send"
 	case settings.Access == config.None:
-		reach = "Claude sees only what you send"
+		reach = "Claude sees only what you send and the project's instructions"
 	case settings.Access == config.Edit:
 		reach += ", and change the project's files"
 	}
