@@ -65,7 +65,7 @@ fuzz:
 
 bench: real .tools/$(PEER)/done
 	@$(REAL) -tags bench -run 'TestBench$(ONLY)' -v
-	go test ./internal/... -run '^$$' -bench . -benchtime 20x
+	$(if $(ONLY),,go test ./internal/schema -run '^$$' -bench . -benchtime 20x)
 
 lint: .tools/$(LINT)/golangci-lint
 	for os in linux darwin windows; do \

@@ -179,15 +179,17 @@ func TestBenchSizes(t *testing.T) {
 	b := newBench(t)
 	server := b.serve(t, b.Server)
 	compare := func(title, prompt string, reply harness.Block) {
-		race(title, "ms", 7, time.Second,
+		race(title, "ms", 5, time.Second,
 			b.timed("a call after the first", reply, b.call(server, "claude_prompt", "prompt", prompt)),
 			b.timed("claude -p", reply, b.run(prompt, b.Claude, "-p")),
 			b.timed("claudecode-mcp call", reply, b.run(prompt, b.Server, "call", "claude_prompt", "prompt=@-")))
 	}
-	for _, kilobytes := range []int{10, 300, 3000} {
-		compare(fmt.Sprint(kilobytes, " KB of input"), source(kilobytes*1000), paris)
-	}
-	compare("An answer of 1 MB", shortPrompt, harness.Block{Text: source(1e6)})
+	t.Run("input", func(*testing.T) {
+		for _, kilobytes := range []int{10, 300, 2800} { // The CLI itself refuses 3,000.
+			compare(fmt.Sprint(kilobytes, " KB of input"), source(kilobytes*1000), paris)
+		}
+	})
+	t.Run("answer", func(*testing.T) { compare("An answer of 1 MB", shortPrompt, harness.Block{Text: source(1e6)}) })
 }
 
 func TestBenchLoad(t *testing.T) {

@@ -6,6 +6,7 @@
 package attach
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -43,13 +44,18 @@ type Message struct {
 // gatherer collects the blocks of one message.
 type gatherer struct {
 	policy *access.Policy
-	roots  map[string]*os.Root
 	blocks []block
 	budget budget
 	// sent holds the real path and range of each file that has a block.
 	sent    map[sentKey]bool
 	omitted omissions
 	notes   []string
+
+	// These serve one file after another.
+	dir     *os.Root
+	dirPath string
+	reader  *bufio.Reader
+	scratch []byte
 }
 
 type sentKey struct {
@@ -62,8 +68,8 @@ func Gather(ctx context.Context, policy *access.Policy, request Request) (Messag
 	if err := request.CheckSize(); err != nil {
 		return Message{}, err
 	}
-	g := &gatherer{policy: policy, roots: map[string]*os.Root{}, sent: map[sentKey]bool{}}
-	defer g.closeRoots()
+	g := &gatherer{policy: policy, sent: map[sentKey]bool{}, reader: bufio.NewReader(nil)}
+	defer g.leave()
 	g.budget.open("the prompt and context")
 	g.budget.chargeText("", request.inlineSize())
 	if request.Context != "" {

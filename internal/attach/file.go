@@ -77,14 +77,6 @@ func (g *gatherer) addFile(ctx context.Context, place access.Place, lines lineRa
 
 // open goes through os.Root, so that a link swapped in after the policy's check cannot lead out.
 func (g *gatherer) open(place access.Place) (*os.File, int64, error) {
-	root := g.roots[place.Root]
-	if root == nil {
-		var err error
-		if root, err = os.OpenRoot(place.Root); err != nil {
-			return nil, 0, err
-		}
-		g.roots[place.Root] = root
-	}
 	// Merely opening a pipe or a device can disturb its other users.
 	info, err := os.Stat(place.Real)
 	if err != nil {
@@ -92,19 +84,42 @@ func (g *gatherer) open(place access.Place) (*os.File, int64, error) {
 	} else if !info.Mode().IsRegular() {
 		return nil, 0, errNotRegular
 	}
-	inside, _ := access.Within(place.Root, place.Real)
-	file, err := root.OpenFile(inside, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	dir, name := filepath.Split(place.Real)
+	if g.dir == nil || g.dirPath != dir {
+		if err := g.enter(place.Root, dir); err != nil {
+			return nil, 0, err
+		}
+	}
+	file, err := g.dir.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	return file, info.Size(), err
 }
 
-func (g *gatherer) closeRoots() {
-	for _, root := range g.roots {
-		root.Close()
+// enter keeps a folder open, since the next file is likely to be in it too.
+func (g *gatherer) enter(allowed, dir string) error {
+	g.leave()
+	root, err := os.OpenRoot(allowed)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	inside, _ := access.Within(allowed, dir)
+	g.dirPath = dir
+	g.dir, err = root.OpenRoot(inside)
+	return err
+}
+
+func (g *gatherer) leave() {
+	if g.dir != nil {
+		g.dir.Close()
+		g.dir = nil
 	}
 }
 
 func (g *gatherer) addText(ctx context.Context, name string, file io.Reader, size int64, lines lineRange, found bool) error {
-	body, last, err := readLines(ctx, text.Decode(file), lines, g.budget.textLeft())
+	g.reader.Reset(text.Decode(file))
+	g.scratch = g.scratch[:0]
+	last, err := g.readLines(ctx, lines)
+	body := bytes.Clone(g.scratch)
 	if errors.Is(err, text.ErrTooLong) {
 		if lines != (lineRange{}) {
 			size = 0 // The range's size is unknown, and the file's would mislead.
@@ -127,37 +142,36 @@ func (g *gatherer) addText(ctx context.Context, name string, file io.Reader, siz
 	return nil
 }
 
-// readLines returns the lines of a range, and the number of its last one. It keeps only those, and
-// stops at the first NUL, at the end of the range, or just past the limit.
-func readLines(ctx context.Context, r io.Reader, lines lineRange, limit int) (body []byte, last int, err error) {
+// readLines puts the lines of a range in g.scratch, and returns the number of the last one. It stops
+// at the first NUL, at the end of the range, or just past the budget.
+func (g *gatherer) readLines(ctx context.Context, lines lineRange) (last int, err error) {
 	if lines == (lineRange{}) {
 		lines.last = math.MaxInt
 	}
-	reader := bufio.NewReader(r)
 	for line := 1; line <= lines.last && !errors.Is(err, io.EOF); {
 		var chunk []byte
-		chunk, err = reader.ReadSlice('\n')
+		chunk, err = g.reader.ReadSlice('\n')
 		if len(chunk) > 0 {
 			last = line
 		}
 		if line >= lines.first {
-			body = append(body, chunk...)
+			g.scratch = append(g.scratch, chunk...)
 		}
 		switch {
 		case bytes.IndexByte(chunk, 0) >= 0:
-			return nil, 0, text.ErrBinary
-		case len(body) > limit:
-			return body, last, text.ErrTooLong
+			return 0, text.ErrBinary
+		case len(g.scratch) > g.budget.textLeft():
+			return last, text.ErrTooLong
 		case ctx.Err() != nil:
-			return nil, 0, context.Cause(ctx)
+			return 0, context.Cause(ctx)
 		case err == nil:
 			line++
 		case !errors.Is(err, io.EOF) && !errors.Is(err, bufio.ErrBufferFull):
-			return nil, 0, err
+			return 0, err
 		}
 	}
 	if last < lines.first {
-		return nil, 0, fmt.Errorf("the file has only %s. Start the range earlier", text.Count(last, "line"))
+		return 0, fmt.Errorf("the file has only %s. Start the range earlier", text.Count(last, "line"))
 	}
-	return body, last, text.Check(body)
+	return last, text.Check(g.scratch)
 }

@@ -34,17 +34,27 @@ func render(blocks []block) []Part {
 	var parts []Part
 	var out strings.Builder
 	mark := unusedMark(blocks)
+	size, taken := len(preamble), 0
+	for _, b := range blocks {
+		size += b.roughSize()
+	}
+	out.Grow(size)
 	fmt.Fprintf(&out, preamble, mark)
 	for _, b := range blocks {
 		fmt.Fprintf(&out, "\n<%s-%s%s>\n", b.kind, mark, b.attributes)
 		if b.media.MediaType != "" {
-			parts = append(parts, Part{Text: out.String()}, b.media)
-			out.Reset()
+			parts = append(parts, Part{Text: out.String()[taken:]}, b.media)
+			taken = out.Len()
 		}
 		b.writeBody(&out)
 		fmt.Fprintf(&out, "</%s-%s>\n", b.kind, mark)
 	}
-	return append(parts, Part{Text: out.String()})
+	return append(parts, Part{Text: out.String()[taken:]})
+}
+
+func (b block) roughSize() int {
+	lines := bytes.Count(b.body, []byte("\n")) + 1
+	return len(b.body) + lines*(len(strconv.Itoa(b.firstLine+lines))+1) + len(b.attributes) + 50
 }
 
 func (b block) writeBody(out *strings.Builder) {
@@ -55,8 +65,6 @@ func (b block) writeBody(out *strings.Builder) {
 		}
 		return
 	}
-	lines := bytes.Count(b.body, []byte("\n")) + 1
-	out.Grow(len(b.body) + lines*len(fmt.Sprint(b.firstLine+lines, "\t")) + 1024) // And the tags that follow.
 	number := int64(b.firstLine)
 	var prefix []byte
 	for line := range bytes.Lines(b.body) {

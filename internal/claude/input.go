@@ -95,8 +95,8 @@ func writeText(w io.Writer, rest string) {
 		for end < len(rest) && !utf8.RuneStart(rest[end]) {
 			end++
 		}
-		quoted := text.Quote(rest[:end])
-		fmt.Fprint(w, quoted[1:len(quoted)-1])
+		quoted, _ := text.JSON(rest[:end]) // A string always encodes.
+		_, _ = w.Write(quoted[1 : len(quoted)-1])
 		rest = rest[end:]
 	}
 	fmt.Fprint(w, `"}`)

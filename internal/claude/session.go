@@ -24,7 +24,7 @@ type Session struct {
 	answer     *answer
 	// replies holds the id of each message of the model's.
 	replies map[string]bool
-	// finished is set while the last turn has ended well.
+	// finished is set while the last turn has run to its result, on a login that works.
 	finished bool
 	// afterwards runs when a finished session closes.
 	afterwards func()
@@ -63,6 +63,7 @@ func (s *Session) Ask(ctx context.Context, parts []attach.Part) (Reply, error) {
 	s.report.progress("Waiting for the model")
 
 	result, err := s.awaitResult(ctx, again)
+	s.finished = result != nil && (err == nil || fault.From(err).Kind != fault.NotLoggedIn)
 	if err != nil {
 		return Reply{Text: s.answer.final() + s.answer.draft.String()}, err
 	}
@@ -70,7 +71,6 @@ func (s *Session) Ask(ctx context.Context, parts []attach.Part) (Reply, error) {
 	if !s.structured && strings.TrimSpace(reply.Text) == "" {
 		return Reply{}, fault.CLIFailed.Errorf("Claude ended its turn without an answer. Ask again, and say what it should reply with.")
 	}
-	s.finished = true
 	return reply, nil
 }
 

@@ -95,7 +95,7 @@ func (c *cli) serve() error {
 		case e.Type == "user" && c.parked:
 			return errors.New("not_claimed: a spare got a prompt before claim_session")
 		case e.Type == "user":
-			if err := c.takeTurn(e.prompt()); err != nil {
+			if err := c.takeTurn(e.prompt); err != nil {
 				return err
 			}
 		}
@@ -111,8 +111,10 @@ func (c *cli) next() (e event, err error) {
 	if err != nil {
 		return e, err
 	}
-	_, err = c.record.Write(line)
-	return e, errors.Join(err, json.Unmarshal(line, &e))
+	if _, err := c.record.Write(line); err != nil {
+		return e, err
+	}
+	return parseInput(line)
 }
 
 func (c *cli) respond(e event) {

@@ -33,20 +33,30 @@ type event struct {
 		Body      json.RawMessage `json:"response"`
 	} `json:"response"`
 	Message struct {
-		Content json.RawMessage `json:"content"`
+		Content []struct {
+			Text string `json:"text"`
+		} `json:"content"`
 	} `json:"message"`
+	// prompt is the last text of a user message.
+	prompt string
 }
 
-// prompt is the last text of a user message.
-func (e event) prompt() string {
-	var last string
-	var blocks []struct {
-		Text string `json:"text"`
+// parseInput also takes a user message whose content is a plain string.
+func parseInput(line []byte) (e event, err error) {
+	if err = json.Unmarshal(line, &e); err != nil {
+		var plain struct {
+			Message struct {
+				Content string `json:"content"`
+			} `json:"message"`
+		}
+		err = json.Unmarshal(line, &plain)
+		e.prompt = plain.Message.Content
+		return e, err
 	}
-	if json.Unmarshal(e.Message.Content, &last) != nil && json.Unmarshal(e.Message.Content, &blocks) == nil && len(blocks) > 0 {
-		last = blocks[len(blocks)-1].Text
+	for _, block := range e.Message.Content {
+		e.prompt = block.Text
 	}
-	return last
+	return e, nil
 }
 
 // recorded is one line of a recording.

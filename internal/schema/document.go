@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -21,20 +22,26 @@ import (
 type document struct {
 	source []byte
 	// objects holds every object by its JSON pointer.
-	objects map[string]*hujson.Object
+	objects map[string]map[string]entry
+}
+
+// entry is a member of an object.
+type entry struct {
+	position int
+	value    *hujson.Value
 }
 
 func readDocument(source []byte) (document, error) {
-	doc := document{source, map[string]*hujson.Object{}}
+	doc := document{source, map[string]map[string]entry{}}
 	root, err := hujson.Parse(source)
 	if err != nil {
 		return doc, invalid(err.Error())
 	}
-	return doc, doc.index(root, "", 0)
+	return doc, doc.index(&root, "", 0)
 }
 
-func (d document) index(value hujson.Value, at string, depth int) error {
-	children := map[string]hujson.Value{}
+func (d document) index(value *hujson.Value, at string, depth int) error {
+	children := map[string]entry{}
 	switch v := value.Value.(type) {
 	case hujson.Literal:
 		if v.Kind() == '0' && hugeNumber(string(v)) {
@@ -42,60 +49,50 @@ func (d document) index(value hujson.Value, at string, depth int) error {
 		}
 		return nil
 	case *hujson.Object:
-		d.objects[at] = v
-		for _, member := range v.Members {
-			children[pointerEscape.Replace(memberName(member))] = member.Value
+		d.objects[at] = children
+		for i := range v.Members {
+			name, _ := v.Members[i].Name.Value.(hujson.Literal)
+			children[name.String()] = entry{i, &v.Members[i].Value}
 		}
 	case *hujson.Array:
-		for i, element := range v.Elements {
-			children[strconv.Itoa(i)] = element
+		for i := range v.Elements {
+			children[strconv.Itoa(i)] = entry{i, &v.Elements[i]}
 		}
 	}
 	if depth >= maxDepth {
 		return fault.TooLarge.Errorf("the schema is nested more than %d levels deep, at %.300s. Move inner parts to $defs.", maxDepth, at)
 	}
 	for step, child := range children {
-		if err := d.index(child, at+"/"+step, depth+1); err != nil {
+		if err := d.index(child.value, at+"/"+pointerEscape.Replace(step), depth+1); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func memberName(member hujson.ObjectMember) string {
-	name, _ := member.Name.Value.(hujson.Literal)
-	return name.String()
-}
-
-// members lists an object at or below a subschema. It is empty for a part of a metaschema.
-func (d document) members(s *jsonschema.Schema, below string) []hujson.ObjectMember {
+// members returns an object at or below a subschema. It is empty for a part of a metaschema.
+func (d document) members(s *jsonschema.Schema, below string) map[string]entry {
 	fragment, ours := strings.CutPrefix(s.Location, documentURL+"#")
-	at, err := url.PathUnescape(fragment)
-	if object := d.objects[at+below]; ours && err == nil && object != nil {
-		return object.Members
+	if at, err := url.PathUnescape(fragment); ours && err == nil {
+		return d.objects[at+below]
 	}
 	return nil
 }
 
 // keyword returns a keyword's value as it was written, or nil.
 func (d document) keyword(s *jsonschema.Schema, name string) json.RawMessage {
-	for _, member := range slices.Backward(d.members(s, "")) {
-		if memberName(member) == name {
-			return member.Value.Pack()
-		}
+	if found, ok := d.members(s, "")[name]; ok {
+		return d.source[found.value.StartOffset:found.value.EndOffset:found.value.EndOffset]
 	}
 	return nil
 }
 
 // propertyNames are in the order in which they were written.
 func (d document) propertyNames(s *jsonschema.Schema) []string {
-	position := map[string]int{}
-	for i, member := range d.members(s, "/properties") {
-		position[memberName(member)] = i
-	}
-	names := slices.Sorted(maps.Keys(s.Properties))
-	slices.SortStableFunc(names, func(a, b string) int { return position[a] - position[b] })
-	return names
+	written := d.members(s, "/properties")
+	return slices.SortedFunc(maps.Keys(s.Properties), func(a, b string) int {
+		return cmp.Or(written[a].position-written[b].position, strings.Compare(a, b))
+	})
 }
 
 // mendCounts undoes the library's overflow on a bound such as 2^64. No answer reaches the new one.

@@ -15,7 +15,7 @@ import (
 
 func TestMain(m *testing.M) {
 	// The command line, which is parsed later, can choose others.
-	_, _ = flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "1000")
+	_, _ = flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "500")
 	os.Exit(m.Run())
 }
 

@@ -59,7 +59,7 @@ func Compile(ctx context.Context, source []byte) (*Schema, error) {
 		return nil, err
 	}
 
-	s := &Schema{watch: &watchdog{}}
+	s := &Schema{watch: &watchdog{patterns: map[string]*watchedPattern{}}}
 	if stopped := s.watch.run(ctx, func() { s.compiled, err = s.compile(doc) }); stopped != nil {
 		return nil, invalid(stopped.Error())
 	} else if err != nil {

@@ -209,7 +209,7 @@ func BenchmarkSchema(b *testing.B) {
 	for _, size := range []int{10, 100, 1000} {
 		var properties, members []string
 		for i := range size {
-			properties = append(properties, fmt.Sprintf(`"p%d":{"type":"string","description":"Field %[1]d","pattern":"^v\\d+$","maxLength":20}`, i))
+			properties = append(properties, fmt.Sprintf(`"p%d":{"type":"string","description":"Field %[1]d","pattern":"^[a-z]%[1]d$","maxLength":20}`, i))
 			members = append(members, fmt.Sprintf(`"p%d":"v%[1]d"`, i))
 		}
 		source := `{"type":"object","additionalProperties":false,"properties":{` + strings.Join(properties, ",") + `}}`

@@ -17,6 +17,8 @@ import (
 type watchdog struct {
 	done     <-chan struct{}
 	deadline time.Time
+	// patterns are kept, since the library compiles each twice, and schemas repeat them.
+	patterns map[string]*watchedPattern
 }
 
 var errTooSlow = fmt.Errorf("it took more than %v", maxCheckTime)
@@ -62,6 +64,9 @@ var escapeToken = regexp.MustCompile(`(?s)-?\\(?:[dDwWsS]|[pP]\{[\w=]+\})-?|\\.|
 // with the Unicode flag, and \- and [\w-.] only without. So those are first spelt the strict way.
 func (w *watchdog) compilePattern(source string) (jsonschema.Regexp, error) {
 	w.Validate(nil, nil)
+	if known := w.patterns[source]; known != nil {
+		return known, nil
+	}
 	strict := escapeToken.ReplaceAllStringFunc(source, func(token string) string {
 		switch {
 		case token == "(?P<": // Pydantic's spelling of a named group.
@@ -75,7 +80,11 @@ func (w *watchdog) compilePattern(source string) (jsonschema.Regexp, error) {
 	if err != nil && !strings.Contains(strings.ToLower(source), `\p{`) { // Without the flag that would mean the letter p.
 		compiled, err = regexp2.Compile(source, regexp2.ECMAScript)
 	}
-	return &watchedPattern{compiled, source, w}, err
+	if err != nil {
+		return nil, err
+	}
+	w.patterns[source] = &watchedPattern{compiled, source, w}
+	return w.patterns[source], nil
 }
 
 type watchedPattern struct {
