@@ -74,7 +74,10 @@ lint: .tools/$(LINT)/golangci-lint
 
 dist: .tools/$(MCPB)/done
 	go run ./internal/dist '$(VERSION)' '$(LDFLAGS)'
-	.tools/$(MCPB)/node_modules/.bin/mcpb validate dist/bundle/manifest.json
+	.tools/$(MCPB)/node_modules/.bin/mcpb unpack dist/*.mcpb dist/unpacked
+	.tools/$(MCPB)/node_modules/.bin/mcpb validate dist/unpacked/manifest.json
+	sh dist/unpacked/server/launch.sh --version
+	rm -r dist/unpacked
 
 real: .tools/$(CLAUDE)/done
 	@GOBIN="$(TOOLS)/bin" CGO_ENABLED=0 go install $(BUILD) ./cmd/claudecode-mcp ./cmd/fakeclaude

@@ -148,11 +148,12 @@ func (g *gatherer) readLines(ctx context.Context, lines lineRange) (last int, er
 	if lines == (lineRange{}) {
 		lines.last = math.MaxInt
 	}
-	for line := 1; line <= lines.last && !errors.Is(err, io.EOF); {
+	line, innerCR := 1, false
+	for line <= lines.last && !errors.Is(err, io.EOF) {
 		var chunk []byte
 		chunk, err = g.reader.ReadSlice('\n')
 		if len(chunk) > 0 {
-			last = line
+			last, innerCR = line, innerCR || line == 1 && bytes.IndexByte(chunk[:len(chunk)-1], '\r') >= 0
 		}
 		if line >= lines.first {
 			g.scratch = append(g.scratch, chunk...)
@@ -169,6 +170,9 @@ func (g *gatherer) readLines(ctx context.Context, lines lineRange) (last int, er
 		case !errors.Is(err, io.EOF) && !errors.Is(err, bufio.ErrBufferFull):
 			return 0, err
 		}
+	}
+	if line == 1 && innerCR {
+		return 0, errLoneCR
 	}
 	if last < lines.first {
 		return 0, fmt.Errorf("the file has only %s. Start the range earlier", text.Count(last, "line"))

@@ -14,6 +14,7 @@ import (
 var (
 	errSecret     = errors.New("it is likely to hold a secret")
 	errMedia      = errors.New("it is an image or a PDF")
+	errLoneCR     = errors.New("its lines end in a lone CR, which git and compilers do not count as lines. Save it with LF or CRLF")
 	errNotRegular = errors.New("it is not a regular file, but a folder, a pipe or a device. Leave it out")
 )
 
@@ -27,6 +28,7 @@ func reasonFor(err error) string {
 		{errMedia, "images and PDFs"},
 		{errCorrupt, "corrupt images and PDFs"},
 		{errNotRegular, "links to folders, pipes and devices"},
+		{errLoneCR, "lines that end in a lone CR"},
 		{text.ErrBinary, "binary, or UTF-16 without a BOM"},
 		{text.ErrEncoding, "text in an encoding other than UTF-8"},
 		{access.ErrDenied, "denied by a rule in the Claude settings"},

@@ -26,7 +26,7 @@ var (
 	launcher []byte
 )
 
-const bundleDir = "dist/bundle"
+const bundleDir = "dist/stage/bundle"
 
 func main() {
 	log.SetFlags(0)
@@ -89,7 +89,28 @@ func pack(name string, files fs.FS) ([]byte, error) {
 		err = errors.Join(archive.AddFS(files), archive.Close(), compressed.Close())
 	} else {
 		archive := zip.NewWriter(&out)
-		err = errors.Join(archive.AddFS(files), archive.Close())
+		err = errors.Join(addFiles(archive, files), archive.Close())
 	}
 	return out.Bytes(), err
+}
+
+// addFiles is AddFS without entries for folders, on which the bundle tool's unpacking fails.
+func addFiles(archive *zip.Writer, files fs.FS) error {
+	return fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		info, err := entry.Info()
+		if err != nil {
+			return err
+		}
+		header := &zip.FileHeader{Name: name, Method: zip.Deflate, Modified: info.ModTime()}
+		header.SetMode(info.Mode())
+		content, readErr := fs.ReadFile(files, name)
+		w, err := archive.CreateHeader(header)
+		if err = errors.Join(err, readErr); err == nil {
+			_, err = w.Write(content)
+		}
+		return err
+	})
 }
