@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -26,10 +27,9 @@ var writingTools = []string{"Edit", "Write", "NotebookEdit"}
 
 // toolUse is what Claude wants to do.
 type toolUse struct {
-	Tool       string          `json:"tool_name"`
-	Input      json.RawMessage `json:"tool_input"`
-	Cwd        string          `json:"cwd"`
-	Transcript string          `json:"transcript_path"`
+	Tool  string          `json:"tool_name"`
+	Input json.RawMessage `json:"tool_input"`
+	Cwd   string          `json:"cwd"`
 }
 
 type toolInput struct {
@@ -62,8 +62,27 @@ func (u toolUse) input() (toolInput, error) {
 	return in, err
 }
 
+// gate judges the tool uses of one session.
+type gate struct {
+	policy *access.Policy
+	// spills are the files in which the CLI keeps this session's long tool results until it exits.
+	spills []string
+}
+
+var spillNotice = regexp.MustCompile(`\A<persisted-output>\n.* saved to: (.+)\n`)
+
+// observe believes a notice only if the file is named after the tool use, which no earlier one is.
+func (g *gate) observe(e *Event) {
+	for _, b := range e.Message.Content {
+		if notice := spillNotice.FindStringSubmatch(b.Content); notice != nil && filepath.Base(notice[1]) == b.ToolUseID+".txt" {
+			g.spills = append(g.spills, notice[1])
+		}
+	}
+}
+
 // judge tells why a tool use is denied. What it does not understand, it denies.
-func judge(policy *access.Policy, use toolUse) error {
+func (g *gate) judge(use toolUse) error {
+	policy := g.policy
 	if use.Tool == AnswerTool {
 		return nil
 	}
@@ -73,7 +92,7 @@ func judge(policy *access.Policy, use toolUse) error {
 	}
 	cwd := cmp.Or(use.Cwd, policy.Project)
 	readable := func(path string) error {
-		if _, err := policy.Readable(path); err != nil && !use.spilled(path) {
+		if _, err := policy.Readable(path); err != nil && !slices.Contains(g.spills, path) {
 			return err
 		}
 		return nil
@@ -118,13 +137,6 @@ func absolute(cwd, path string) string {
 		return filepath.VolumeName(cwd) + path
 	}
 	return cwd + string(filepath.Separator) + path
-}
-
-// spilled reports whether path is where this very run keeps a tool's long output until it exits.
-func (u toolUse) spilled(path string) bool {
-	run, ok := strings.CutSuffix(u.Transcript, ".jsonl")
-	_, inside := access.Within(filepath.Join(run, "tool-results"), path)
-	return ok && inside
 }
 
 // subject is the file, pattern, command or address of a tool use, on one short line.

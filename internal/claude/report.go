@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"claudecode-mcp/internal/access"
 	"claudecode-mcp/internal/text"
 )
 
@@ -24,7 +23,7 @@ type Usage struct {
 
 // report follows what Claude does, for the caller's progress and notes.
 type report struct {
-	policy   *access.Policy
+	gate     *gate
 	progress func(string)
 
 	usage   Usage
@@ -84,7 +83,7 @@ func (r *report) observeMessage(e *Event) {
 		case b.Type == "tool_use" && b.Name != AnswerTool:
 			use := toolUse{Tool: b.Name, Input: b.Input}
 			r.action(b.ID).use = use
-			r.progress(strings.TrimSpace(cmp.Or(activities[b.Name], "Using "+b.Name) + " " + use.subject(r.policy)))
+			r.progress(strings.TrimSpace(cmp.Or(activities[b.Name], "Using "+b.Name) + " " + use.subject(r.gate.policy)))
 		case b.Type == "tool_result":
 			action := r.action(b.ToolUseID)
 			action.done, action.failed = true, b.IsError
@@ -121,9 +120,9 @@ func (r *report) notes() []string {
 		if a.use.Tool == "" || a.done && !a.failed && !slices.Contains(writingTools, a.use.Tool) {
 			continue
 		}
-		subject := a.use.subject(r.policy)
+		subject := a.use.subject(r.gate.policy)
 		// Judged again, since the CLI refuses a tool that it lacks without asking the gate.
-		switch why := judge(r.policy, a.use); {
+		switch why := r.gate.judge(a.use); {
 		case a.done && !a.failed:
 			changed = appendNew(changed, subject)
 		case why != nil:

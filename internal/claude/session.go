@@ -20,6 +20,7 @@ type Session struct {
 	policy     *access.Policy
 	structured bool
 	account    Account
+	gate       *gate
 	report     report
 	answer     *answer
 	// replies holds the id of each message of the model's.
@@ -41,9 +42,11 @@ type Reply struct {
 }
 
 func newSession(ctx context.Context, p *process, request Request) *Session {
+	g := &gate{policy: request.Policy}
 	return &Session{
+		gate:    g,
 		process: p, policy: request.Policy, structured: request.Schema != nil, answer: &answer{}, replies: map[string]bool{},
-		report:  report{policy: request.Policy, progress: request.Progress, byID: map[string]*action{}},
+		report:  report{gate: g, progress: request.Progress, byID: map[string]*action{}},
 		release: context.AfterFunc(ctx, func() { p.stop(0) }),
 	}
 }
@@ -81,6 +84,7 @@ func (s *Session) awaitResult(ctx context.Context, countTurns bool) (*Event, err
 		if err != nil {
 			return nil, err
 		}
+		s.gate.observe(e)
 		s.answer.observe(e)
 		s.report.observe(e)
 		omens.observe(e)
@@ -131,7 +135,7 @@ func (s *Session) decide(e *Event) controlReply {
 		return controlReply{Subtype: "error", RequestID: e.RequestID, Error: "nobody is there to answer"}
 	}
 	var verdict hookVerdict
-	if err := judge(s.policy, e.Request.Input); err != nil {
+	if err := s.gate.judge(e.Request.Input); err != nil {
 		verdict.Denial = &hookDenial{"PreToolUse", "deny", fmt.Sprintf("Denied: %v.", err)}
 	}
 	return controlReply{Subtype: "success", RequestID: e.RequestID, Response: &verdict}

@@ -18,14 +18,11 @@ var (
 	urlLogin    = regexp.MustCompile(`://[^/\s]+@`)
 )
 
-// SecretName reports whether a variable of this name is likely to hold a credential.
-func SecretName(name string) bool { return secretName.MatchString(name) }
-
 // Redact blanks the values of the secret variables in env, and whatever looks like a credential.
 func Redact(message string, env []string) string {
 	var secrets []string
 	for _, entry := range env {
-		if name, value, _ := strings.Cut(entry, "="); SecretName(name) {
+		if name, value, _ := strings.Cut(entry, "="); secretName.MatchString(name) {
 			// A list of headers holds several secrets, and an error may quote just one.
 			secrets = append(append(secrets, value), strings.Fields(value)...)
 		}

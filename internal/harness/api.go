@@ -9,6 +9,7 @@ import (
 	"maps"
 	"net/http"
 	"net/http/httptest"
+	"regexp"
 	"slices"
 	"sync"
 
@@ -37,6 +38,9 @@ type Reply struct {
 	ErrorType string
 	Message   string
 	Header    http.Header
+
+	// Found is looked for in the request. Its first group stands for $1 in the blocks.
+	Found *regexp.Regexp
 
 	Hang bool
 	// Always keeps the reply from being used up.
@@ -135,6 +139,12 @@ func (a *API) serve(w http.ResponseWriter, r *http.Request) {
 		err = json.Unmarshal(body, &request)
 	}
 	reply, number := a.take(request)
+	if reply.Found != nil {
+		reply.Blocks = slices.Clone(reply.Blocks)
+		for i, block := range reply.Blocks {
+			reply.Blocks[i].Text = string(reply.Found.Expand(nil, []byte(block.Text), body, reply.Found.FindSubmatchIndex(body)))
+		}
+	}
 	if err = cmp.Or(err, request.check()); err != nil {
 		reply = Reply{Status: http.StatusBadRequest, ErrorType: "invalid_request_error", Message: err.Error()}
 	}

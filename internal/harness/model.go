@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"flag"
 	"net/http"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -29,6 +30,10 @@ func (s *scenario) model(ts *testscript.TestScript, _ bool, args []string) {
 		name, value, _ := strings.Cut(header, ":")
 		reply.Header.Set(name, value)
 		return nil
+	})
+	flags.Func("found", "", func(pattern string) (err error) {
+		reply.Found, err = regexp.Compile(pattern)
+		return err
 	})
 	ts.Check(flags.Parse(args))
 	s.fillReply(ts, &reply, flags.Arg(0), flags.Args()[1:])

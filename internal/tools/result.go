@@ -10,8 +10,8 @@ import (
 	"claudecode-mcp/internal/fault"
 )
 
-// RunKey is where a result's _meta says what the call spent.
-const RunKey = "claudecode-mcp/run"
+// runKey is where a result's _meta says what the call spent.
+const runKey = "claudecode-mcp/run"
 
 func (c *call) result(err error) *mcp.CallToolResult {
 	first, notes := c.answer, strings.Join(c.notes, "\n")
@@ -31,7 +31,7 @@ func (c *call) result(err error) *mcp.CallToolResult {
 		result.StructuredContent = json.RawMessage(first)
 	}
 	if c.usage != nil {
-		result.Meta = &mcp.Meta{AdditionalFields: map[string]any{RunKey: c.usage}}
+		result.Meta = &mcp.Meta{AdditionalFields: map[string]any{runKey: c.usage}}
 	}
 	return result
 }
