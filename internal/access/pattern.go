@@ -135,9 +135,5 @@ func (s step) matches(p pattern) bool {
 	if !doublestar.MatchUnvalidated(p.glob, below) {
 		return false
 	}
-	if p.folderOnly && s.path != "" {
-		info, err := os.Stat(s.path)
-		return err == nil && info.IsDir()
-	}
-	return true
+	return !p.folderOnly || s.path == "" || IsDir(s.path)
 }

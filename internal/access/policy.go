@@ -164,7 +164,7 @@ func followLinks(path string) (string, error) {
 	if err == nil {
 		return resolved, nil
 	}
-	if _, err := os.Lstat(path); err == nil {
+	if Exists(path) {
 		return "", errors.New("it is a link that leads nowhere")
 	}
 	parent := filepath.Dir(path)
@@ -178,6 +178,18 @@ func followLinks(path string) (string, error) {
 // Missing reports whether err says that there is no such file.
 func Missing(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || errors.Is(err, syscall.ENAMETOOLONG)
+}
+
+// IsDir reports whether path is a folder, or a link to one.
+func IsDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// Exists reports whether anything has this path, be it a link that leads nowhere.
+func Exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
 }
 
 // Within returns path relative to dir, with slashes, if it is dir or lies below it.

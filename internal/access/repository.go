@@ -14,7 +14,7 @@ import (
 func GitRoot(dir string) string {
 	for ; ; dir = filepath.Dir(dir) {
 		// It is a folder that has a HEAD, or a file that points to one.
-		if _, err := os.Lstat(filepath.Join(dir, ".git", "HEAD")); err == nil {
+		if Exists(filepath.Join(dir, ".git", "HEAD")) {
 			return dir
 		} else if info, err := os.Stat(filepath.Join(dir, ".git")); err == nil && info.Mode().IsRegular() {
 			return dir

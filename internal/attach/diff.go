@@ -115,7 +115,7 @@ func (d *differ) readStatus(ctx context.Context) error {
 	for _, record := range records {
 		inside, ok := d.inProject(record[3:])
 		switch untracked := record[0] == '?'; {
-		case ok && d.workingTree && isDir(filepath.Join(d.policy.Project, inside)) && (record[1] == 'M' || strings.HasSuffix(record, "/")):
+		case ok && d.workingTree && (record[1] == 'M' || strings.HasSuffix(record, "/")) && access.IsDir(filepath.Join(d.policy.Project, inside)):
 			d.omitted.add(inside, "", insideSubmodules)
 		case ok && d.staged && (strings.Contains(record[:2], "U") || record[:2] == "AA" || record[:2] == "DD"):
 			d.omitted.add(inside, "", "in conflict, so nothing of them is staged")

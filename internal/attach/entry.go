@@ -33,7 +33,7 @@ func (g *gatherer) addEntry(ctx context.Context, entry string) error {
 	} else if err == nil {
 		return g.addFile(ctx, place, lineRange{}, false)
 	}
-	if _, statErr := os.Lstat(place.Path); statErr == nil {
+	if access.Exists(place.Path) {
 		return err
 	}
 	if parts := rangeSuffix.FindStringSubmatch(entry); parts != nil {

@@ -26,7 +26,7 @@ func (g *gatherer) addAllFound(ctx context.Context, dir string, names []string, 
 			g.budget.chargeFiles(len(names) - i)
 			break
 		}
-		if g.addFound(ctx, filepath.Join(dir, name), namesExtension(pattern, name)) {
+		if g.addFound(ctx, filepath.Join(dir, name), pattern) {
 			taken++
 		}
 	}
@@ -34,13 +34,13 @@ func (g *gatherer) addAllFound(ctx context.Context, dir string, names []string, 
 }
 
 // addFound takes a file that nobody named, or notes why not, and reports which it did.
-func (g *gatherer) addFound(ctx context.Context, path string, takeMedia bool) bool {
+func (g *gatherer) addFound(ctx context.Context, path, pattern string) bool {
 	place, err := g.policy.Readable(path)
 	switch {
 	case err != nil:
 	case access.NamedLikeSecret(place.Path) || access.NamedLikeSecret(place.Real) || inGitDir(g.policy.Name(place.Real)):
 		err = errSecret
-	case isMedia(place.Path) && !takeMedia:
+	case isMedia(place.Path) && !namesExtension(pattern, filepath.Base(path)):
 		err = errMedia
 	default:
 		err = g.addFile(ctx, place, lineRange{}, true)

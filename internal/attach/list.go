@@ -57,7 +57,7 @@ func (l *lister) askGit(ctx context.Context, root, dir string) error {
 			if err := l.enterNested(ctx, name); err != nil {
 				return err
 			}
-		case status == "S" && matches(l.pattern, name) && !l.exists(name):
+		case status == "S" && matches(l.pattern, name) && !access.Exists(filepath.Join(l.top.Real, name)):
 			l.omit(name, "outside the sparse checkout")
 		default:
 			l.offer(name, status == "?" || mode == linkMode)
@@ -109,23 +109,13 @@ func (l *lister) walk(ctx context.Context, dir string) error {
 func (l *lister) offer(name string, mayBeLink bool) {
 	if matches(l.pattern, name) {
 		l.names = append(l.names, name)
-	} else if mayBeLink && l.reaches(name) && isDir(filepath.Join(l.top.Real, name)) {
+	} else if mayBeLink && l.reaches(name) && access.IsDir(filepath.Join(l.top.Real, name)) {
 		l.omit(name, reasonFor(errNotRegular))
 	}
 }
 
 func (l *lister) omit(name, reason string) {
 	l.omitted.add(l.policy.Name(filepath.Join(l.top.Path, name)), "", reason)
-}
-
-func (l *lister) exists(name string) bool {
-	_, err := os.Lstat(filepath.Join(l.top.Real, name))
-	return err == nil
-}
-
-func isDir(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }
 
 // reaches reports whether the pattern is deep enough to match anything in dir.

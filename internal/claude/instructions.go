@@ -77,7 +77,7 @@ func (in *instructions) add(path string, depth int) bool {
 		}
 	}
 	if err != nil {
-		if info, statErr := os.Stat(resolved); statErr != nil || !info.IsDir() { // "@src" may be mere prose.
+		if !access.IsDir(resolved) { // "@src" may be mere prose.
 			in.skipped = append(in.skipped, fmt.Sprintf("%s (%v)", in.policy.Name(path), err))
 		}
 		return false

@@ -66,6 +66,12 @@ func (r *Runner) park(policy *access.Policy, l launch) {
 	})
 }
 
+func (s *spare) waiting() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.process != nil
+}
+
 // take removes the spare, and returns it if it would still behave as a new process.
 func (s *spare) take(now state) *process {
 	p := s.process
@@ -83,11 +89,11 @@ func (s *spare) take(now state) *process {
 
 // startWarm returns nil if the call must start cold. No prompt has then been sent.
 func (r *Runner) startWarm(ctx context.Context, request Request, l launch) *Session {
-	if request.Policy.Warm == 0 {
+	s := &r.spare
+	if !s.waiting() { // Reading the state takes a dozen files.
 		return nil
 	}
 	now := currentState(request.Policy, l)
-	s := &r.spare
 	s.mu.Lock()
 	p := s.take(now)
 	s.mu.Unlock()

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"encoding/json"
 	"math"
 	"math/big"
 	"regexp"
@@ -31,12 +32,11 @@ func plainValue(value any) bool {
 		}
 	case []any:
 		return !slices.ContainsFunc(v, func(child any) bool { return !plainValue(child) })
+	case json.Number:
+		exact, _ := new(big.Rat).SetString(string(v))
+		return float(exact) != nil && (exact.Sign() != 0 || v[0] != '-') // -0 would hide a repeated 0.
 	}
-	_, odd := findNumber(value, func(number string) bool {
-		exact, _ := new(big.Rat).SetString(number)
-		return float(exact) == nil || exact.Sign() == 0 && number[0] == '-' // -0 would hide a repeated 0.
-	})
-	return !odd
+	return true
 }
 
 // float returns nil for a number that JavaScript would round.
@@ -77,7 +77,7 @@ var (
 )
 
 func plainPattern(pattern jsonschema.Regexp) bool {
-	if pattern == nil || !unicodeModeSyntax.MatchString(pattern.String()) {
+	if !unicodeModeSyntax.MatchString(pattern.String()) {
 		return false
 	}
 	// A lookaround cannot be repeated.

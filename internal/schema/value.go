@@ -21,27 +21,27 @@ func hugeNumber(number string) bool {
 }
 
 func checkNumbers(value any) error {
-	if path, found := findNumber(value, hugeNumber); found {
+	if path, found := findHugeNumber(value); found {
 		slices.Reverse(path)
 		return fmt.Errorf("at %s: %s", pointer(path), hugeNumberProblem)
 	}
 	return nil
 }
 
-// findNumber returns the path, innermost step first, of a number in decoded JSON that fits.
-func findNumber(value any, fits func(string) bool) ([]string, bool) {
+// findHugeNumber returns its path in decoded JSON, innermost step first.
+func findHugeNumber(value any) ([]string, bool) {
 	switch v := value.(type) {
 	case json.Number:
-		return nil, fits(string(v))
+		return nil, hugeNumber(string(v))
 	case map[string]any:
 		for key, child := range v {
-			if path, found := findNumber(child, fits); found {
+			if path, found := findHugeNumber(child); found {
 				return append(path, key), true
 			}
 		}
 	case []any:
 		for i, child := range v {
-			if path, found := findNumber(child, fits); found {
+			if path, found := findHugeNumber(child); found {
 				return append(path, strconv.Itoa(i)), true
 			}
 		}
