@@ -1,5 +1,5 @@
 # The pinned tools. Each is installed below .tools by the first target that needs it.
-PINNED_CLAUDE  := 2.1.328
+PINNED_CLAUDE  := 2.1.358
 CLAUDE_VERSION := $(PINNED_CLAUDE)
 INSPECTOR := @modelcontextprotocol/inspector@2.12.0
 CODEX     := @openai/codex@0.177.4
@@ -24,7 +24,7 @@ REAL = TEST_SERVER="$(TOOLS)/bin/claudecode-mcp" \
 	TEST_CLAUDE="$(TOOLS)/$(CLAUDE)/node_modules/@anthropic-ai/claude-code-$(PLATFORM)/claude" \
 	TEST_OTHER_VERSION=$(filter-out $(PINNED_CLAUDE),$(CLAUDE_VERSION)) \
 	TEST_PATH="$(TOOLS)/$(INSPECTOR)/node_modules/.bin:$(TOOLS)/$(CODEX)/node_modules/.bin:$(TOOLS)/$(GEMINI)/node_modules/.bin:$(TOOLS)/$(OPENCODE)/node_modules/opencode-$(PLATFORM)/bin:$(TOOLS)/$(PEER)/node_modules/.bin" \
-	go test -count=1 -timeout=60m ./cmd/claudecode-mcp $(TESTFLAGS)
+	go test -count=1 -timeout=60m ./internal/harness $(TESTFLAGS)
 
 .PHONY: build install demo test test-contract test-live test-clients test-suite record soak fuzz bench lint dist real
 
@@ -49,7 +49,7 @@ record: real
 	@$(REAL) -tags contract -run Record -record
 
 test-live:
-	go test -count=1 -timeout=30m -v ./cmd/claudecode-mcp -tags live -run TestLive
+	go test -count=1 -timeout=30m -v ./internal/harness -tags live -run TestLive
 
 test-clients: real .tools/$(CODEX)/done .tools/$(GEMINI)/done .tools/$(OPENCODE)/done
 	@$(REAL) -tags contract -run 'TestClients$(ONLY)' -v
@@ -58,7 +58,7 @@ test-suite: real
 	@$(REAL) -tags contract -run TestContractSchemaSuite -v -whole-suite
 
 soak:
-	go test -count=1 -timeout=30m -v ./cmd/claudecode-mcp -tags soak -run TestSoak
+	go test -count=1 -timeout=30m -v ./internal/harness -tags soak -run TestSoak
 
 fuzz:
 	go test ./internal/schema -run '^$$' -fuzz FuzzTranslate -fuzztime 60s

@@ -5,50 +5,51 @@ import (
 	"slices"
 	"strings"
 
-	"claudecode-mcp/internal/config"
+	"claudecode-mcp/internal/paths"
 )
 
 // ruleList is one list of deny rules. As in a .gitignore, "!" makes an exception to the relative
 // rules before it in the same list.
 type ruleList struct {
-	origin string
-	native bool
-	rules  []denyRule
+	source
+	rules []pathRule
 }
 
-type denyRule struct {
-	config.Rule
+// pathRule is a rule and, if its scope is a path, the patterns that this stands for.
+type pathRule struct {
+	Rule
 	patterns []pattern
 }
 
-func (r denyRule) isException() bool { return len(r.patterns) > 0 && r.patterns[0].exception }
+func (r pathRule) isException() bool { return len(r.patterns) > 0 && r.patterns[0].exception }
 
-func (p *Policy) addList(from source, rules []string, native bool) error {
-	list := ruleList{origin: from.path, native: native}
+func (p *Policy) addList(from source, rules []string) error {
+	list := ruleList{source: from}
 	for _, written := range rules {
-		rule, err := config.ParseRule(written)
+		rule, err := parseRule(written)
 		if err != nil {
 			return fmt.Errorf("the rule %q is malformed: %w", written, err)
 		}
-		if !strings.HasSuffix(written, "()") { // The CLI gives empty brackets no meaning.
-			list.add(rule, p, from.anchor)
+		if strings.HasSuffix(written, "()") { // The CLI gives empty brackets no meaning.
+			continue
 		}
+		list.rules = append(list.rules, p.withPatterns(rule, from.anchor))
 	}
 	p.lists = append(p.lists, list)
 	return nil
 }
 
-func (l *ruleList) add(rule config.Rule, p *Policy, anchor string) {
-	entry := denyRule{Rule: rule}
-	if rule.Scope != "" && (rule.Tool == "Read" || rule.Tool == "Edit") {
-		bases := p.Roots()
-		// A rule that was written for the repository's root still means its files from a subfolder.
-		if _, above := Within(anchor, p.Project); above && !slices.Contains(bases, anchor) {
-			bases = append(slices.Clone(bases), anchor)
-		}
-		entry.patterns = parsePatterns(rule.Scope, anchor, bases)
+func (p *Policy) withPatterns(rule Rule, anchor string) pathRule {
+	aboutFiles := rule.Tool == "Read" || rule.Tool == "Edit"
+	if !aboutFiles || rule.Scope == "" {
+		return pathRule{Rule: rule}
 	}
-	l.rules = append(l.rules, entry)
+	bases := p.Roots()
+	// A rule that was written for the repository's root still means its files from a subfolder.
+	if paths.Holds(anchor, p.Project) && !slices.Contains(bases, anchor) {
+		bases = append(slices.Clone(bases), anchor)
+	}
+	return pathRule{rule, parsePatterns(rule.Scope, anchor, bases)}
 }
 
 // denied names the rule that keeps a tool from a place, under either of its paths.
@@ -56,7 +57,7 @@ func (p *Policy) denied(tool string, place Place) error {
 	for _, list := range p.lists {
 		for _, path := range slices.Compact([]string{place.Path, place.Real}) {
 			if rule, ok := list.match(tool, path); ok {
-				return fmt.Errorf("%w by the rule %s of %s", ErrDenied, rule, list.origin)
+				return fmt.Errorf("%w by the rule %s of %s", ErrDenied, rule, list.path)
 			}
 		}
 	}
@@ -64,29 +65,34 @@ func (p *Policy) denied(tool string, place Place) error {
 }
 
 // match judges the path's folders first: no exception brings back a file in a denied folder.
-func (l *ruleList) match(tool, path string) (config.Rule, bool) {
+func (l ruleList) match(tool, path string) (Rule, bool) {
 	if len(l.rules) == 0 {
-		return config.Rule{}, false
+		return Rule{}, false
 	}
 	for step := range stepsTo(path) {
-		var last *denyRule
-		for i := range l.rules {
-			rule := &l.rules[i]
-			switch {
-			case rule.Scope == "" && wildcardMatch(rule.Tool, tool):
-				return rule.Rule, true
-			case rule.Tool != tool || !slices.ContainsFunc(rule.patterns, step.matches):
-			case !rule.patterns[0].relative:
-				return rule.Rule, true
-			default:
-				last = rule
-			}
-		}
-		if last != nil && !last.isException() {
-			return last.Rule, true
+		rule, found := l.decisive(tool, step)
+		if found && !rule.isException() {
+			return rule.Rule, true
 		}
 	}
-	return config.Rule{}, false
+	return Rule{}, false
+}
+
+// decisive is a rule for the step that no exception can cancel, or else the last one for it.
+func (l ruleList) decisive(tool string, step step) (last pathRule, found bool) {
+	for _, rule := range l.rules {
+		if rule.Scope == "" && wildcardMatch(rule.Tool, tool) {
+			return rule, true
+		}
+		if rule.Tool != tool || !slices.ContainsFunc(rule.patterns, step.matches) {
+			continue
+		}
+		if !rule.patterns[0].relative {
+			return rule, true
+		}
+		last, found = rule, true
+	}
+	return last, found
 }
 
 // ForeignRules are the deny rules that the CLI does not load by itself, written so that they mean
@@ -98,20 +104,24 @@ func (p *Policy) ForeignRules() []string {
 		if list.native {
 			continue
 		}
-		var rules []string
-		for _, rule := range list.rules {
-			if rule.patterns == nil {
-				rules = append(rules, rule.String())
-			}
-			for _, pattern := range rule.patterns {
-				rules = append(rules, config.Rule{Tool: rule.Tool, Scope: pattern.portable}.String())
-			}
-		}
-		if slices.ContainsFunc(list.rules, denyRule.isException) {
-			withExceptions = append(withExceptions, rules...)
+		if slices.ContainsFunc(list.rules, pathRule.isException) {
+			withExceptions = append(withExceptions, list.portable()...)
 		} else {
-			plain = append(plain, rules...)
+			plain = append(plain, list.portable()...)
 		}
 	}
 	return slices.Compact(append(withExceptions, plain...))
+}
+
+func (l ruleList) portable() []string {
+	var rules []string
+	for _, rule := range l.rules {
+		if rule.patterns == nil {
+			rules = append(rules, rule.String())
+		}
+		for _, pattern := range rule.patterns {
+			rules = append(rules, Rule{Tool: rule.Tool, Scope: pattern.portable}.String())
+		}
+	}
+	return rules
 }

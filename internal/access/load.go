@@ -9,8 +9,9 @@ import (
 	"runtime"
 	"slices"
 
-	"claudecode-mcp/internal/config"
 	"claudecode-mcp/internal/fault"
+	"claudecode-mcp/internal/git"
+	"claudecode-mcp/internal/paths"
 	"claudecode-mcp/internal/text"
 )
 
@@ -40,7 +41,7 @@ type settingsFile struct {
 }
 
 // Load reads the deny rules that hold now. It fails rather than skip any.
-func Load(settings *config.Settings) (*Policy, error) {
+func Load(settings Settings) (*Policy, error) {
 	p := &Policy{Settings: settings}
 	for _, source := range p.sources() {
 		p.Sources = append(p.Sources, source.path)
@@ -49,40 +50,53 @@ func Load(settings *config.Settings) (*Policy, error) {
 				"the Claude settings in %s cannot be read, so their deny rules are unknown: %v. Fix or remove that file.", source.path, err)
 		}
 	}
-	p.guardPrivateFiles()
-	return p, nil
+	return p, p.guardPrivateFiles()
 }
 
 func (p *Policy) sources() []source {
-	var sources []source
+	user := source{path: filepath.Join(paths.ClaudeDir(), "settings.json"), anchor: paths.ClaudeDir(), native: true}
+	// In the home folder, the project's file is the user's.
+	project := slices.DeleteFunc(p.projectSources(), func(s source) bool { return s.path == user.path })
+	return slices.Concat(project, []source{user}, p.managedSources())
+}
+
+func (p *Policy) projectSources() []source {
 	lineage := p.Lineage()
+	if len(lineage) == 0 {
+		return nil
+	}
+	var sources []source
 	for _, dir := range lineage {
 		for _, name := range []string{"settings.json", "settings.local.json"} {
 			sources = append(sources, source{path: filepath.Join(dir, ".claude", name), anchor: dir})
 		}
 	}
-	if len(lineage) > 0 {
-		if main := mainCheckout(lineage[0]); main != "" {
-			sources = append(sources, source{path: filepath.Join(main, ".claude", "settings.local.json"), anchor: lineage[0]})
-		}
+	if main := git.MainCheckout(lineage[0]); main != "" {
+		sources = append(sources, source{path: filepath.Join(main, ".claude", "settings.local.json"), anchor: lineage[0]})
 	}
-	user := source{filepath.Join(config.ClaudeDir(), "settings.json"), config.ClaudeDir(), true}
-	sources = append(slices.DeleteFunc(sources, func(s source) bool { return s.path == user.path }), user)
-	if dir, ok := managedDirs[runtime.GOOS]; ok {
-		dropIns, _ := filepath.Glob(filepath.Join(dir, "managed-settings.d", "*.json")) // The pattern is valid.
-		for _, path := range append(dropIns, filepath.Join(dir, "managed-settings.json")) {
-			sources = append(sources, source{path, dir, true})
-		}
+	return sources
+}
+
+func (p *Policy) managedSources() []source {
+	dir := managedDirs[runtime.GOOS]
+	dropIns, _ := filepath.Glob(filepath.Join(dir, "managed-settings.d", "*.json")) // The pattern is valid.
+	var sources []source
+	for _, path := range append(dropIns, filepath.Join(dir, "managed-settings.json")) {
+		sources = append(sources, source{path: path, anchor: dir, native: true})
 	}
 	return sources
 }
 
 func (p *Policy) load(from source) error {
 	content, err := text.ReadFile(from.path, maxSettingsBytes)
-	if Missing(err) || err == nil && len(bytes.TrimSpace(content)) == 0 {
+	if paths.Missing(err) {
 		return nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
+	}
+	if len(bytes.TrimSpace(content)) == 0 {
+		return nil
 	}
 	var file settingsFile
 	if err := json.Unmarshal(content, &file); err != nil {
@@ -95,7 +109,8 @@ func (p *Policy) load(from source) error {
 		}
 	}
 	// Nobody is there to ask, so an ask rule is a deny rule, which the CLI must be told.
-	return errors.Join(p.addList(from, file.Permissions.Ask, false), p.addList(from, file.Permissions.Deny, from.native))
+	asking := source{path: from.path, anchor: from.anchor}
+	return errors.Join(p.addList(asking, file.Permissions.Ask), p.addList(from, file.Permissions.Deny))
 }
 
 func describeJSONError(content []byte, err error) error {
@@ -109,16 +124,19 @@ func describeJSONError(content []byte, err error) error {
 }
 
 // guardPrivateFiles keeps the login and past chats private even where an allowed folder holds them.
-func (p *Policy) guardPrivateFiles() {
-	list := ruleList{origin: "the server, since it holds the CLI's login or past chats"}
-	private := []string{config.ClaudeState()}
+func (p *Policy) guardPrivateFiles() error {
+	private := []string{paths.ClaudeState()}
 	for _, name := range []string{".credentials.json", "projects", "history.jsonl", "file-history", "backups"} {
-		private = append(private, filepath.Join(config.ClaudeDir(), name))
+		private = append(private, filepath.Join(paths.ClaudeDir(), name))
 	}
+	var rules []string
 	for _, path := range private {
-		if place, _ := p.locate(path); place.Root != "" {
-			list.add(config.Rule{Tool: "Read", Scope: absoluteScope(filepath.Dir(place.Real), escapeGlob(filepath.Base(place.Real)))}, p, "")
+		place, _ := p.locate(path) // What cannot be resolved is in no allowed folder.
+		if place.Root == "" {
+			continue
 		}
+		dir, name := filepath.Split(place.Real)
+		rules = append(rules, Rule{Tool: "Read", Scope: absoluteScope(dir, escapeGlob(name))}.String())
 	}
-	p.lists = append(p.lists, list)
+	return p.addList(source{path: "the server, since it holds the CLI's login or past chats"}, rules)
 }

@@ -7,10 +7,10 @@ import (
 	"regexp"
 	"strings"
 
+	"claudecode-mcp/internal/paths"
+
 	"github.com/bmatcuk/doublestar/v4"
 	"golang.org/x/text/unicode/norm"
-
-	"claudecode-mcp/internal/config"
 )
 
 // pattern is the path in a Read or Edit rule. The CLI reads it as a line of a .gitignore, without
@@ -43,7 +43,7 @@ func parsePatterns(scope, anchor string, bases []string) []pattern {
 	case strings.HasPrefix(scope, "//"):
 		return anchoredPatterns(splitVolume(scope[2:]))
 	case strings.HasPrefix(scope, "~/"):
-		return anchoredPatterns(config.Home(), scope[2:])
+		return anchoredPatterns(paths.Home(), scope[2:])
 	case strings.HasPrefix(scope, "/"):
 		return anchoredPatterns(anchor, scope[1:])
 	}
@@ -51,9 +51,13 @@ func parsePatterns(scope, anchor string, bases []string) []pattern {
 	var patterns []pattern
 	for i, base := range bases {
 		p := newPattern(base, path, scope)
-		p.relative, p.exception, p.anyDepth = true, exception, !strings.Contains(p.glob, "/")
+		p.relative = true
+		p.exception = exception
+		p.anyDepth = !strings.Contains(p.glob, "/")
 		p.glob = strings.TrimPrefix(p.glob, "/")
-		if i > 0 && !exception && strings.Contains(strings.TrimPrefix(p.glob, "**/"), "/") {
+		// The CLI starts a path with a folder in it at the project, which is the first base.
+		hasFolder := strings.Contains(strings.TrimPrefix(p.glob, "**/"), "/")
+		if i > 0 && hasFolder && !exception {
 			p.portable = absoluteScope(base, path)
 		}
 		patterns = append(patterns, p)
@@ -66,7 +70,7 @@ func anchoredPatterns(base, path string) []pattern {
 	patterns := []pattern{newPattern(base, path, absoluteScope(base, path))}
 	plain := plainPrefix.FindString(path)
 	written := filepath.Join(base, escaped.ReplaceAllString(plain, "$1"))
-	if resolved, err := followLinks(written); err == nil && resolved != written {
+	if resolved, err := paths.Resolve(written); err == nil && resolved != written {
 		below := strings.TrimSuffix(escapeGlob(filepath.Base(resolved))+"/"+path[len(plain):], "/")
 		base = filepath.Dir(resolved)
 		patterns = append(patterns, newPattern(base, below, absoluteScope(base, below)))
@@ -135,5 +139,5 @@ func (s step) matches(p pattern) bool {
 	if !doublestar.MatchUnvalidated(p.glob, below) {
 		return false
 	}
-	return !p.folderOnly || s.path == "" || IsDir(s.path)
+	return !p.folderOnly || s.path == "" || paths.IsDir(s.path)
 }

@@ -4,16 +4,13 @@ package access
 
 import (
 	"errors"
-	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
-	"syscall"
 
-	"claudecode-mcp/internal/config"
 	"claudecode-mcp/internal/fault"
+	"claudecode-mcp/internal/git"
+	"claudecode-mcp/internal/paths"
 )
 
 // The reasons for a refusal that callers tell apart.
@@ -24,7 +21,7 @@ var (
 
 // Policy is what the settings allow at the time of one call.
 type Policy struct {
-	*config.Settings
+	Settings
 	// Sources are the settings files that were consulted, whether they exist or not.
 	Sources []string
 
@@ -51,6 +48,25 @@ func (p *Policy) Roots() []string {
 	return append([]string{p.Project}, p.AddDirs...)
 }
 
+// Lineage lists the folders whose instructions and rules count, from the git root down to the
+// project. A repository of dotfiles does not make the home folder part of every project.
+func (p *Policy) Lineage() []string {
+	if p.Project == "" {
+		return nil
+	}
+	dirs := []string{p.Project}
+	root := git.Root(p.Project)
+	if root == "" || paths.TooWide(root) {
+		return dirs
+	}
+	for dir := p.Project; dir != root; {
+		dir = filepath.Dir(dir)
+		dirs = append(dirs, dir)
+	}
+	slices.Reverse(dirs)
+	return dirs
+}
+
 // Readable resolves a path, which need not exist, and tells why it may not be read.
 func (p *Policy) Readable(path string) (Place, error) {
 	place, err := p.locate(path)
@@ -70,58 +86,9 @@ func (p *Policy) Denied(path string) error {
 	return p.denied("Read", place)
 }
 
-// protected names what runs code or grants rights once a person or an agent opens the project.
-var protected = []string{
-	".git", ".claude", ".claude.json", ".mcp.json", ".codex", ".gemini", ".cursor",
-	".opencode", "opencode.json", "opencode.jsonc", ".vscode", ".windsurf", ".zed",
-}
-
-// Writable tells why Claude may not change a file.
-func (p *Policy) Writable(path string) error {
-	place, err := p.Readable(path)
-	if err != nil {
-		return err
-	}
-	if place.Root != p.Project {
-		return ErrOutside
-	}
-	if name := p.protection(place); name != "" {
-		return fmt.Errorf("%s is git's or a coding agent's own configuration", name)
-	}
-	if p.Access != config.Edit && !p.allowsEdit(place) {
-		return errors.New("no --access or --allow setting lets Claude change it")
-	}
-	return p.denied("Edit", place)
-}
-
-// protection returns the protected name that a place lies under, by its path or as a link's target.
-func (p *Policy) protection(place Place) string {
-	for _, path := range []string{place.Path, place.Real} {
-		inside, _ := Within(p.Project, path)
-		for part := range strings.SplitSeq(strings.ToLower(inside), "/") {
-			// Windows ignores dots and spaces at the end of a name, and what follows a colon.
-			if part, _, _ = strings.Cut(part, ":"); slices.Contains(protected, strings.TrimRight(part, ". ")) {
-				return part
-			}
-		}
-	}
-	for _, name := range protected {
-		// The link may still lead nowhere: the write would create its target.
-		target, err := os.Readlink(filepath.Join(p.Project, name))
-		if !filepath.IsAbs(target) {
-			target = filepath.Join(p.Project, target)
-		}
-		target, _ = followLinks(target)
-		if _, inside := Within(target, place.Real); err == nil && inside {
-			return name
-		}
-	}
-	return ""
-}
-
 // Name is a path as it is shown to callers and to Claude.
 func (p *Policy) Name(path string) string {
-	if inside, ok := Within(p.Project, path); ok {
+	if inside, ok := paths.Within(p.Project, path); ok {
 		return inside
 	}
 	return filepath.ToSlash(path)
@@ -133,70 +100,25 @@ func (p *Policy) Redact(message string) string {
 }
 
 func (p *Policy) locate(path string) (Place, error) {
-	if !filepath.IsAbs(path) {
-		if p.Project == "" {
-			return Place{Name: path}, ErrOutside
-		}
-		path = filepath.Join(p.Project, path)
+	if !filepath.IsAbs(path) && p.Project == "" {
+		return Place{Name: path}, ErrOutside
 	}
-	path = filepath.Clean(path)
+	path = paths.From(p.Project, path)
 	place := Place{Name: p.Name(path), Path: path, Real: path}
-	resolved, err := followLinks(path)
+	resolved, err := paths.Resolve(path)
 	if err != nil {
 		return place, err
 	}
 	place.Real = resolved
 	for _, root := range p.Roots() {
-		if _, ok := Within(root, resolved); ok {
+		if paths.Holds(root, resolved) {
 			place.Root = root
 			break
 		}
 	}
-	if _, ok := Within(p.Project, path); !ok && place.Root == p.Project && p.Project != "" {
+	linkedIntoProject := !paths.Holds(p.Project, path) && paths.Holds(p.Project, resolved)
+	if linkedIntoProject {
 		place.Name = p.Name(resolved)
 	}
 	return place, nil
-}
-
-// followLinks resolves as much of a path as exists.
-func followLinks(path string) (string, error) {
-	resolved, err := filepath.EvalSymlinks(path)
-	if err == nil {
-		return resolved, nil
-	}
-	if Exists(path) {
-		return "", errors.New("it is a link that leads nowhere")
-	}
-	parent := filepath.Dir(path)
-	if !Missing(err) || parent == path {
-		return "", err
-	}
-	resolved, err = followLinks(parent)
-	return filepath.Join(resolved, filepath.Base(path)), err
-}
-
-// Missing reports whether err says that there is no such file.
-func Missing(err error) bool {
-	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || errors.Is(err, syscall.ENAMETOOLONG)
-}
-
-// IsDir reports whether path is a folder, or a link to one.
-func IsDir(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
-}
-
-// Exists reports whether anything has this path, be it a link that leads nowhere.
-func Exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
-}
-
-// Within returns path relative to dir, with slashes, if it is dir or lies below it.
-func Within(dir, path string) (string, bool) {
-	relative, err := filepath.Rel(dir, path)
-	if dir == "" || err != nil || !filepath.IsLocal(relative) {
-		return "", false
-	}
-	return filepath.ToSlash(relative), true
 }

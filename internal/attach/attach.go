@@ -15,7 +15,9 @@ import (
 
 	"claudecode-mcp/internal/access"
 	"claudecode-mcp/internal/fault"
+	"claudecode-mcp/internal/paths"
 	"claudecode-mcp/internal/text"
+	"claudecode-mcp/internal/wire"
 )
 
 // Request names what goes into the message, in its order.
@@ -28,16 +30,9 @@ type Request struct {
 	Reserved int
 }
 
-// Part is a piece of text or, if MediaType is set, an image or a PDF.
-type Part struct {
-	Text      string
-	MediaType string
-	Data      []byte
-}
-
 // Message is what Claude gets, and what the caller should know about it.
 type Message struct {
-	Parts []Part
+	Parts []wire.Part
 	Notes []string
 }
 
@@ -102,7 +97,7 @@ func Gather(ctx context.Context, policy *access.Policy, request Request) (Messag
 		g.notes = append(g.notes, omitted)
 		g.blocks = append(g.blocks, block{kind: "note", body: []byte(omitted)})
 	}
-	return Message{append(render(g.blocks), Part{Text: request.Prompt}), g.notes}, nil
+	return Message{append(render(g.blocks), wire.Part{Text: request.Prompt}), g.notes}, nil
 }
 
 // advise adds the cure to a cause.
@@ -118,7 +113,7 @@ func (g *gatherer) advise(err error) string {
 		cure = ". Leave it out"
 	case errors.Is(err, text.ErrBinary), errors.Is(err, text.ErrEncoding):
 		cure = ". Save it as UTF-8, or leave it out"
-	case access.Missing(err):
+	case paths.Missing(err):
 		return fmt.Sprintf("there is no such file. Check the name; a relative one starts at the project (%s), and a range is written path:10-40.", g.policy.Project)
 	case errors.Is(err, os.ErrPermission):
 		return "the server lacks the permission to read it. Change its mode, or leave it out."

@@ -15,6 +15,8 @@ import (
 	"strings"
 
 	"claudecode-mcp/internal/access"
+	"claudecode-mcp/internal/git"
+	"claudecode-mcp/internal/paths"
 	"claudecode-mcp/internal/text"
 )
 
@@ -25,7 +27,7 @@ var patchTarget = regexp.MustCompile(`^diff --git .* ("b/.*"|b/.*)\n`)
 // differ makes the diff of the project folder.
 type differ struct {
 	*gatherer
-	repo repository
+	repo git.Repo
 	comparison
 
 	// excluded holds the files that may not be sent.
@@ -40,13 +42,13 @@ func (g *gatherer) addDiff(ctx context.Context, spec string) error {
 	if g.policy.Project == "" {
 		return access.ErrOutside
 	}
-	root := access.GitRoot(g.policy.Project)
+	root := git.Root(g.policy.Project)
 	if root == "" {
 		return fmt.Errorf("the project (%s) is not in a git repository. Use `files` instead", g.policy.Project)
 	}
-	d := &differ{gatherer: g, repo: repository{root, g.policy.Project}, excluded: map[string]bool{}, outside: map[string]bool{}, uncommitted: map[string]bool{}}
+	d := &differ{gatherer: g, repo: git.Repo{Root: root, Dir: g.policy.Project}, excluded: map[string]bool{}, outside: map[string]bool{}, uncommitted: map[string]bool{}}
 	var err error
-	if d.comparison, err = d.repo.resolve(ctx, spec); err != nil {
+	if d.comparison, err = resolve(ctx, d.repo, spec); err != nil {
 		return err
 	}
 	before := len(g.omitted)
@@ -68,13 +70,13 @@ func (g *gatherer) addDiff(ctx context.Context, spec string) error {
 
 // inProject translates a path from the repository's root.
 func (d *differ) inProject(name string) (string, bool) {
-	return access.Within(d.policy.Project, filepath.Join(d.repo.root, name))
+	return paths.Within(d.policy.Project, filepath.Join(d.repo.Root, name))
 }
 
 // screenChanges excludes what may not be sent. A file renamed from such a name is excluded too.
 func (d *differ) screenChanges(ctx context.Context) error {
 	// Each record is "added<tab>deleted<tab>name", or has no name and is followed by two.
-	records, err := d.repo.fields(ctx, d.args("--numstat", "-z")...)
+	records, err := d.repo.Fields(ctx, d.args("--numstat", "-z")...)
 	var admitted []string
 	for len(records) > 0 {
 		names := strings.SplitN(records[0], "\t", 3)[2:]
@@ -83,7 +85,7 @@ func (d *differ) screenChanges(ctx context.Context) error {
 		}
 		var why error
 		for _, name := range names {
-			if why = cmp.Or(why, d.policy.Denied(filepath.Join(d.repo.root, name))); why == nil && access.NamedLikeSecret(name) {
+			if why = cmp.Or(why, d.policy.Denied(filepath.Join(d.repo.Root, name))); why == nil && access.NamedLikeSecret(name) {
 				why = errSecret
 			}
 		}
@@ -111,11 +113,11 @@ func (d *differ) screenChanges(ctx context.Context) error {
 
 func (d *differ) readStatus(ctx context.Context) error {
 	// Each record is "XY name": the change in the index, then that in the working tree.
-	records, err := d.repo.fields(ctx, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
+	records, err := d.repo.Fields(ctx, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
 	for _, record := range records {
 		inside, ok := d.inProject(record[3:])
 		switch untracked := record[0] == '?'; {
-		case ok && d.workingTree && (record[1] == 'M' || strings.HasSuffix(record, "/")) && access.IsDir(filepath.Join(d.policy.Project, inside)):
+		case ok && d.workingTree && (record[1] == 'M' || strings.HasSuffix(record, "/")) && paths.IsDir(filepath.Join(d.policy.Project, inside)):
 			d.omitted.add(inside, "", insideSubmodules)
 		case ok && d.staged && (strings.Contains(record[:2], "U") || record[:2] == "AA" || record[:2] == "DD"):
 			d.omitted.add(inside, "", "in conflict, so nothing of them is staged")
@@ -135,7 +137,7 @@ func (d *differ) addPatch(ctx context.Context) error {
 	for name := range d.excluded {
 		args = append(args, ":(exclude,literal)"+name)
 	}
-	patch, err := d.repo.run(ctx, d.budget.textLeft(), args...)
+	patch, err := d.repo.Run(ctx, d.budget.textLeft(), args...)
 	cut := errors.Is(err, text.ErrTooLong)
 	if err != nil && !cut {
 		return err
@@ -200,7 +202,7 @@ func (d *differ) addUntracked(ctx context.Context) {
 }
 
 func (d *differ) summary(ctx context.Context) (string, error) {
-	branch, err := d.repo.query(ctx, "symbolic-ref", "--quiet", "--short", "HEAD")
+	branch, err := d.repo.Query(ctx, "symbolic-ref", "--quiet", "--short", "HEAD")
 	summary := fmt.Sprintf("Diff of %s, in %s on branch %s: %s.",
 		d.description, d.policy.Project, cmp.Or(branch, "(none: HEAD is detached)"), text.Count(d.files, "file"))
 	if len(d.uncommitted) > 0 {

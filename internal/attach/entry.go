@@ -15,7 +15,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"claudecode-mcp/internal/access"
-	"claudecode-mcp/internal/config"
+	"claudecode-mcp/internal/paths"
 )
 
 const globSyntax = "*?[{"
@@ -33,7 +33,7 @@ func (g *gatherer) addEntry(ctx context.Context, entry string) error {
 	} else if err == nil {
 		return g.addFile(ctx, place, lineRange{}, false)
 	}
-	if access.Exists(place.Path) {
+	if paths.Exists(place.Path) {
 		return err
 	}
 	if parts := rangeSuffix.FindStringSubmatch(entry); parts != nil {
@@ -47,7 +47,7 @@ func (g *gatherer) addEntry(ctx context.Context, entry string) error {
 
 // stat asks the policy first, so that a refusal does not tell whether the file exists.
 func (g *gatherer) stat(name string) (access.Place, os.FileInfo, error) {
-	place, err := g.policy.Readable(config.ExpandHome(name))
+	place, err := g.policy.Readable(paths.ExpandHome(name))
 	if err != nil {
 		return place, nil, err
 	}
@@ -87,7 +87,7 @@ func (g *gatherer) addGlob(ctx context.Context, glob string) error {
 	}
 	place, info, err := g.stat(base + ".")
 	switch {
-	case access.Missing(err) || err == nil && !info.IsDir():
+	case paths.Missing(err) || err == nil && !info.IsDir():
 		return fmt.Errorf("it matches nothing, as there is no folder %s. Check the name", label(base))
 	case err != nil:
 		return err

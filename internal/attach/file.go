@@ -13,6 +13,7 @@ import (
 	"syscall"
 
 	"claudecode-mcp/internal/access"
+	"claudecode-mcp/internal/paths"
 	"claudecode-mcp/internal/text"
 )
 
@@ -45,7 +46,7 @@ func (g *gatherer) addFound(ctx context.Context, path, pattern string) bool {
 	default:
 		err = g.addFile(ctx, place, lineRange{}, true)
 	}
-	if err != nil && !access.Missing(err) { // Git still lists a file that has been deleted.
+	if err != nil && !paths.Missing(err) { // Git still lists a file that has been deleted.
 		g.omitted.add(place.Name, place.Real, reasonFor(err))
 	}
 	return err == nil
@@ -102,7 +103,7 @@ func (g *gatherer) enter(allowed, dir string) error {
 		return err
 	}
 	defer root.Close()
-	inside, _ := access.Within(allowed, dir)
+	inside, _ := paths.Within(allowed, dir)
 	g.dirPath = dir
 	g.dir, err = root.OpenRoot(inside)
 	return err

@@ -11,7 +11,13 @@ import (
 	"strings"
 
 	"claudecode-mcp/internal/access"
-	"claudecode-mcp/internal/config"
+	"claudecode-mcp/internal/git"
+	"claudecode-mcp/internal/paths"
+)
+
+const (
+	submoduleMode = "160000"
+	linkMode      = "120000"
 )
 
 // lister finds the files below a folder that match a pattern and that git does not ignore.
@@ -30,7 +36,7 @@ func (g *gatherer) list(ctx context.Context, folder access.Place, pattern string
 	l := &lister{gatherer: g, top: folder, pattern: pattern}
 	var err error
 	// A repository of dotfiles in the home folder often ignores everything else.
-	if root := access.GitRoot(folder.Real); root != "" && (root == folder.Root || !config.TooWide(root)) {
+	if root := git.Root(folder.Real); root != "" && (root == folder.Root || !paths.TooWide(root)) {
 		err = l.askGit(ctx, root, "")
 	} else {
 		err = l.walk(ctx, "")
@@ -40,7 +46,7 @@ func (g *gatherer) list(ctx context.Context, folder access.Place, pattern string
 }
 
 func (l *lister) askGit(ctx context.Context, root, dir string) error {
-	listed, err := repository{root, filepath.Join(l.top.Real, dir)}.fields(ctx, "ls-files", "-z", "--stage", "--others", "--exclude-standard", "-t")
+	listed, err := git.Repo{Root: root, Dir: filepath.Join(l.top.Real, dir)}.Fields(ctx, "ls-files", "-z", "--stage", "--others", "--exclude-standard", "-t")
 	if err != nil {
 		return err
 	}
@@ -57,7 +63,7 @@ func (l *lister) askGit(ctx context.Context, root, dir string) error {
 			if err := l.enterNested(ctx, name); err != nil {
 				return err
 			}
-		case status == "S" && matches(l.pattern, name) && !access.Exists(filepath.Join(l.top.Real, name)):
+		case status == "S" && matches(l.pattern, name) && !paths.Exists(filepath.Join(l.top.Real, name)):
 			l.omit(name, "outside the sparse checkout")
 		default:
 			l.offer(name, status == "?" || mode == linkMode)
@@ -72,7 +78,7 @@ func (l *lister) enterNested(ctx context.Context, dir string) error {
 	if !l.reaches(dir) {
 		return nil
 	}
-	if info, err := os.Lstat(nested); err != nil || !info.IsDir() || access.GitRoot(nested) != nested {
+	if info, err := os.Lstat(nested); err != nil || !info.IsDir() || git.Root(nested) != nested {
 		l.omit(dir, "submodules that are not checked out")
 		return nil
 	}
@@ -85,7 +91,7 @@ func (l *lister) walk(ctx context.Context, dir string) error {
 	if err != nil {
 		l.omit(dir, reasonFor(err))
 	}
-	if slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == ".git" }) && access.GitRoot(full) == full {
+	if slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == ".git" }) && git.Root(full) == full {
 		return l.askGit(ctx, full, dir)
 	}
 	for _, entry := range entries {
@@ -109,7 +115,7 @@ func (l *lister) walk(ctx context.Context, dir string) error {
 func (l *lister) offer(name string, mayBeLink bool) {
 	if matches(l.pattern, name) {
 		l.names = append(l.names, name)
-	} else if mayBeLink && l.reaches(name) && access.IsDir(filepath.Join(l.top.Real, name)) {
+	} else if mayBeLink && l.reaches(name) && paths.IsDir(filepath.Join(l.top.Real, name)) {
 		l.omit(name, reasonFor(errNotRegular))
 	}
 }

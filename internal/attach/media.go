@@ -15,6 +15,8 @@ import (
 	"slices"
 	"strings"
 
+	"claudecode-mcp/internal/wire"
+
 	_ "golang.org/x/image/webp" // Registers the decoder.
 )
 
@@ -32,7 +34,7 @@ func isMedia(path string) bool {
 }
 
 func (g *gatherer) addMedia(name string, file io.Reader, size int64) error {
-	var part Part
+	var part wire.Part
 	if g.budget.media+size <= maxMediaBytes {
 		part.Data = make([]byte, size)
 		_, err := io.ReadFull(file, part.Data)

@@ -12,7 +12,6 @@ import (
 	"pgregory.net/rapid"
 
 	"claudecode-mcp/internal/access"
-	"claudecode-mcp/internal/config"
 )
 
 func TestMain(m *testing.M) {
@@ -66,7 +65,7 @@ func TestNoEntryReadsOutside(t *testing.T) {
 	} {
 		must(t, os.Symlink(target, filepath.Join(top, name)))
 	}
-	policy, err := access.Load(&config.Settings{Project: filepath.Join(top, "project"), AddDirs: []string{filepath.Join(top, "extra")}})
+	policy, err := access.Load(access.Settings{Project: filepath.Join(top, "project"), AddDirs: []string{filepath.Join(top, "extra")}})
 	must(t, err)
 
 	steps := strings.Fields("a a:1 sub .. . up out file back self loop denied DENIED project project2 extra * ** {..,sub} [.][.] ~ " + top)

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"claudecode-mcp/internal/wire"
 )
 
 // block is one labelled piece of the message.
@@ -16,7 +18,7 @@ type block struct {
 	body       []byte
 	// firstLine is the number of the body's first line, or 0 if its lines get no numbers.
 	firstLine int
-	media     Part
+	media     wire.Part
 }
 
 func fileBlock(name string, body []byte) block {
@@ -27,11 +29,11 @@ const preamble = "Material for the request below. Each block's tags end in -%s; 
 	"In a file, each line starts with its number and a tab, which are not part of it.\n"
 
 // render joins the blocks into as few parts as the images and PDFs among them allow.
-func render(blocks []block) []Part {
+func render(blocks []block) []wire.Part {
 	if len(blocks) == 0 {
 		return nil
 	}
-	var parts []Part
+	var parts []wire.Part
 	var out strings.Builder
 	mark := unusedMark(blocks)
 	size, taken := len(preamble), 0
@@ -43,13 +45,13 @@ func render(blocks []block) []Part {
 	for _, b := range blocks {
 		fmt.Fprintf(&out, "\n<%s-%s%s>\n", b.kind, mark, b.attributes)
 		if b.media.MediaType != "" {
-			parts = append(parts, Part{Text: out.String()[taken:]}, b.media)
+			parts = append(parts, wire.Part{Text: out.String()[taken:]}, b.media)
 			taken = out.Len()
 		}
 		b.writeBody(&out)
 		fmt.Fprintf(&out, "</%s-%s>\n", b.kind, mark)
 	}
-	return append(parts, Part{Text: out.String()[taken:]})
+	return append(parts, wire.Part{Text: out.String()[taken:]})
 }
 
 func (b block) roughSize() int {

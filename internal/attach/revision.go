@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+
+	"claudecode-mcp/internal/git"
 )
 
 var (
@@ -30,20 +32,20 @@ func (c comparison) args(options ...string) []string {
 	return append(append(args, c.sides...), "--")
 }
 
-func (r repository) resolve(ctx context.Context, spec string) (comparison, error) {
+func resolve(ctx context.Context, r git.Repo, spec string) (comparison, error) {
 	if parts := rangeSyntax.FindStringSubmatch(spec); parts != nil {
-		from, fromErr := r.commit(ctx, cmp.Or(parts[1], "HEAD"))
-		to, toErr := r.commit(ctx, cmp.Or(parts[3], "HEAD"))
+		from, fromErr := commit(ctx, r, cmp.Or(parts[1], "HEAD"))
+		to, toErr := commit(ctx, r, cmp.Or(parts[3], "HEAD"))
 		err := cmp.Or(fromErr, toErr)
 		if err == nil && parts[2] == "..." {
-			from, err = r.mergeBase(ctx, from, to)
+			from, err = mergeBase(ctx, r, from, to)
 		}
 		return comparison{command: "diff-tree", sides: []string{from, to}, description: spec}, err
 	}
 
-	head, err := r.commit(ctx, "HEAD")
+	head, err := commit(ctx, r, "HEAD")
 	if errors.Is(err, errNoCommit) { // Before the first commit, everything is new.
-		head, err = r.query(ctx, "hash-object", "-t", "tree", "--stdin")
+		head, err = r.Query(ctx, "hash-object", "-t", "tree", "--stdin")
 	}
 	switch {
 	case err != nil:
@@ -53,9 +55,9 @@ func (r repository) resolve(ctx context.Context, spec string) (comparison, error
 	case spec == "HEAD":
 		return comparison{command: "diff-index", sides: []string{head}, description: "the uncommitted changes", workingTree: true}, nil
 	}
-	base, err := r.commit(ctx, spec)
+	base, err := commit(ctx, r, spec)
 	if err == nil {
-		base, err = r.mergeBase(ctx, base, "HEAD")
+		base, err = mergeBase(ctx, r, base, "HEAD")
 	}
 	description := fmt.Sprintf("all work since %s (%.8s), committed or not", spec, base)
 	return comparison{command: "diff-index", sides: []string{base}, description: description, workingTree: true}, err
@@ -64,22 +66,22 @@ func (r repository) resolve(ctx context.Context, spec string) (comparison, error
 var errNoCommit = errors.New("is not a commit")
 
 // commit takes no tree: the paths in a diff of HEAD:private would slip past the deny rules.
-func (r repository) commit(ctx context.Context, name string) (string, error) {
+func commit(ctx context.Context, r git.Repo, name string) (string, error) {
 	var id string
 	var err error
 	if !strings.HasPrefix(name, "-") && !strings.ContainsRune(name, 0) {
-		id, err = r.query(ctx, "rev-parse", "--verify", "--quiet", name+"^{commit}")
+		id, err = r.Query(ctx, "rev-parse", "--verify", "--quiet", name+"^{commit}")
 	}
 	if err == nil && !objectID.MatchString(id) {
-		recent, _ := r.query(ctx, "for-each-ref", "--count=8", "--sort=-committerdate", "--format=%(refname:short)", "refs/heads", "refs/remotes")
+		recent, _ := r.Query(ctx, "for-each-ref", "--count=8", "--sort=-committerdate", "--format=%(refname:short)", "refs/heads", "refs/remotes")
 		err = fmt.Errorf("%.100q %w. Use staged, HEAD, a range such as A...B, or a branch (%s)",
 			name, errNoCommit, cmp.Or(strings.ReplaceAll(recent, "\n", ", "), "there is none yet"))
 	}
 	return id, err
 }
 
-func (r repository) mergeBase(ctx context.Context, a, b string) (string, error) {
-	base, err := r.query(ctx, "merge-base", a, b)
+func mergeBase(ctx context.Context, r git.Repo, a, b string) (string, error) {
+	base, err := r.Query(ctx, "merge-base", a, b)
 	if err == nil && base == "" {
 		err = errors.New("the two sides have no commit in common. Fetch more history, or use a range with two dots")
 	}

@@ -1,14 +1,13 @@
 package claude
 
-import "cmp"
+import (
+	"cmp"
+
+	"claudecode-mcp/internal/wire"
+)
 
 // Account is the CLI's word on which credential it uses.
-type Account struct {
-	APIKeySource string `json:"apiKeySource"`
-	TokenSource  string `json:"tokenSource"`
-	Subscription string `json:"subscriptionType"`
-	Provider     string `json:"apiProvider"`
-}
+type Account wire.Account
 
 // String names the credential that pays.
 func (a Account) String() string {
@@ -32,6 +31,7 @@ func (a Account) cure() string {
 func (a Account) describe() (name, cure string) {
 	const logIn = "The user must run `claude auth login`."
 	key, token := given(a.APIKeySource), given(a.TokenSource)
+	tokenInVariable := token != "" && token != "claude.ai"
 	switch {
 	case a.Provider != "" && a.Provider != "firstParty":
 		return "the cloud credentials for " + a.Provider, "The user must renew them."
@@ -39,7 +39,7 @@ func (a Account) describe() (name, cure string) {
 		return "the key from apiKeyHelper", "The user must correct that helper in their Claude settings."
 	case key == "/login managed key":
 		return "the Console key from `claude auth login`", logIn
-	case key != "" || token != "" && token != "claude.ai":
+	case key != "" || tokenInVariable:
 		return "the variable " + cmp.Or(key, token), "The user must correct it, or unset it to use their own login."
 	case a.Subscription != "" || token != "":
 		return "the subscription login (" + cmp.Or(a.Subscription, token) + ")", logIn

@@ -5,83 +5,81 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"claudecode-mcp/internal/wire"
 )
 
-const maxAnswerBytes = 16 << 20
+// AnswerTool is the tool through which Claude gives a structured answer.
+const AnswerTool = "StructuredOutput"
 
 // answer rebuilds what Claude wrote in one turn. The CLI's own result holds only the last block.
 type answer struct {
-	pieces []piece
-	size   int
+	replies []wire.Reply
+	size    int
 
-	// The block that is being streamed.
-	draft  strings.Builder
-	toolID string
+	// draft is the text of the block that is being streamed, and streaming that block's tool use.
+	draft     strings.Builder
+	streaming string
 	// rawInput is the last call of AnswerTool as the model wrote it, and rawID that call's id.
 	rawID    string
 	rawInput []byte
 }
 
-// piece is a block of text or, if tool is set, the id and place of a tool use.
-type piece struct {
-	event, message string
-	text           string
-	tool           string
-}
-
-func (a *answer) observe(e *Event) {
-	if len(e.Supersedes)+len(e.Retracted) > 0 || e.RefusedMessageID != "" {
-		a.pieces = slices.DeleteFunc(a.pieces, func(p piece) bool {
-			return slices.Contains(e.Supersedes, p.event) || slices.Contains(e.Retracted, p.event) ||
-				p.message == e.RefusedMessageID && p.message != ""
-		})
-	}
-	switch {
-	case e.Parent != "":
-	case e.Type == "stream_event":
-		a.observeStream(e)
-	case e.Type == "assistant" && !e.IsAPIError:
-		a.observeMessage(e)
-	case e.Type == "user" && e.IsSynthetic && strings.HasPrefix(textOf(e), "Stop hook feedback"):
-		a.pieces = a.pieces[:a.finalStart()]
-	}
-}
-
-func (a *answer) observeStream(e *Event) {
-	if e.Stream.Type == "content_block_start" {
+func (a *answer) observe(event wire.Event) {
+	switch event := event.(type) {
+	case wire.BlockStart:
 		a.draft.Reset()
-		if a.toolID = e.Stream.Block.ID; e.Stream.Block.Name == AnswerTool {
-			a.rawID, a.rawInput = a.toolID, nil
+		a.streaming = event.ToolID
+		a.noteUse(event.ToolName, event.ToolID)
+	case wire.Delta:
+		a.draft.WriteString(event.Text)
+		if a.streaming == a.rawID {
+			a.rawInput = append(a.rawInput, event.JSON...)
 		}
-	}
-	a.draft.WriteString(e.Stream.Delta.Text)
-	if a.toolID == a.rawID {
-		a.rawInput = append(a.rawInput, e.Stream.Delta.PartialJSON...)
+	case wire.Reply:
+		a.add(event)
+	case wire.Retraction:
+		a.replies = slices.DeleteFunc(a.replies, func(reply wire.Reply) bool {
+			wholeMessage := event.MessageID != "" && event.MessageID == reply.MessageID
+			return wholeMessage || slices.Contains(event.Replies, reply.ID)
+		})
+	case wire.DraftRejected:
+		a.replies = a.replies[:a.finalStart()]
 	}
 }
 
-func (a *answer) observeMessage(e *Event) {
+func (a *answer) add(reply wire.Reply) {
+	if reply.Subagent {
+		return
+	}
 	a.draft.Reset()
-	for _, b := range e.Message.Content {
-		if b.Type == "text" || b.Type == "tool_use" {
-			a.pieces = append(a.pieces, piece{e.UUID, e.Message.ID, b.Text, b.ID})
-			a.size += len(b.Text)
-		}
-		if b.Name == AnswerTool && b.ID != a.rawID { // It was not streamed.
-			a.rawID, a.rawInput = b.ID, nil
-		}
+	a.replies = append(a.replies, reply)
+	a.size += len(reply.Text)
+	for _, use := range reply.Uses {
+		a.noteUse(use.Name, use.ID) // It may not have been streamed.
+	}
+}
+
+func (a *answer) noteUse(tool, id string) {
+	if tool == AnswerTool && id != a.rawID {
+		a.rawID = id
+		a.rawInput = nil
 	}
 }
 
 func (a *answer) tooLarge() bool {
-	return max(a.size+a.draft.Len(), len(a.rawInput)) > maxAnswerBytes
+	return max(a.size+a.draft.Len(), len(a.rawInput)) > wire.MaxAnswerBytes
 }
 
-// finalStart is the index of the first piece after the last message that used a tool.
+// finalStart is the index of the first reply after the last message that used a tool.
 func (a *answer) finalStart() int {
 	start := 0
-	for i, p := range a.pieces {
-		if p.tool != "" || i == start && i > 0 && p.message == a.pieces[i-1].message {
+	toolMessage := ""
+	for i, reply := range a.replies {
+		if len(reply.Uses) > 0 {
+			toolMessage = reply.MessageID
+			start = i + 1
+		} else if toolMessage != "" && reply.MessageID == toolMessage {
 			start = i + 1
 		}
 	}
@@ -91,18 +89,18 @@ func (a *answer) finalStart() int {
 // final is the text since the last tool use.
 func (a *answer) final() string {
 	var final strings.Builder
-	for _, p := range a.pieces[a.finalStart():] {
-		final.WriteString(p.text)
+	for _, reply := range a.replies[a.finalStart():] {
+		final.WriteString(reply.Text)
 	}
 	return final.String()
 }
 
-// earlier is the text before the last tool use, with a blank line for each use.
+// earlier is the text before the last tool use, with a blank line where a tool was used.
 func (a *answer) earlier() string {
 	var earlier strings.Builder
-	for i, p := range a.pieces[:a.finalStart()] {
-		earlier.WriteString(p.text)
-		if p.tool != "" && i > 0 && a.pieces[i-1].tool == "" {
+	for _, reply := range a.replies[:a.finalStart()] {
+		earlier.WriteString(reply.Text)
+		if len(reply.Uses) > 0 && !strings.HasSuffix(earlier.String(), "\n\n") {
 			earlier.WriteString("\n\n")
 		}
 	}
@@ -114,21 +112,25 @@ var roundable = regexp.MustCompile(`[\d.]{16}|\d[eE][+-]?\d{3}`)
 
 // json lists the spellings of Claude's last structured answer: the model's own, then the CLI's,
 // which may have mended a stringified value. The CLI's never stands in with a rounded number.
-func (a *answer) json(result *Event) []json.RawMessage {
+func (a *answer) json(result wire.Result) []json.RawMessage {
 	var spellings []json.RawMessage
-	if len(a.rawInput) > 0 && slices.ContainsFunc(a.pieces, func(p piece) bool { return p.tool == a.rawID }) {
+	if len(a.rawInput) > 0 && a.holdsUse(a.rawID) {
 		spellings = append(spellings, a.rawInput)
+		if roundable.Match(a.rawInput) {
+			return spellings
+		}
 	}
-	if parsed := result.StructuredOutput; len(parsed) > 0 && string(parsed) != "null" && (spellings == nil || !roundable.Match(a.rawInput)) {
+	if parsed := result.StructuredOutput; len(parsed) > 0 && string(parsed) != "null" {
 		spellings = append(spellings, parsed)
 	}
 	return spellings
 }
 
-func textOf(e *Event) string {
-	var all strings.Builder
-	for _, b := range e.Message.Content {
-		all.WriteString(b.Text)
+func (a *answer) holdsUse(id string) bool {
+	for _, reply := range a.replies {
+		if slices.ContainsFunc(reply.Uses, func(use wire.ToolUse) bool { return use.ID == id }) {
+			return true
+		}
 	}
-	return all.String()
+	return false
 }

@@ -3,44 +3,52 @@ package claude
 import (
 	"context"
 
-	"claudecode-mcp/internal/access"
+	"claudecode-mcp/internal/launch"
 )
 
 // Checkup is what can be learnt about the CLI without sending a prompt.
 type Checkup struct {
-	Path, Version string
-	Account       Account
+	Path    string
+	Version string
+	Account Account
 	// SpareErr tells why calls cannot be served by a spare, if they cannot.
 	SpareErr error
 }
 
 // Check starts the CLI as a call would, cold and as a spare, and spends nothing. It fills in what
 // it can before it fails.
-func (r *Runner) Check(ctx context.Context, policy *access.Policy) (Checkup, error) {
-	l, err := newLaunch(policy)
+func Check(ctx context.Context, launcher *launch.Launcher, request Request) (Checkup, error) {
+	plan, err := launch.NewPlan(request.Setup)
 	if err != nil {
 		return Checkup{}, err
 	}
-	version := r.checkVersion(l)
-	if err := version.wait(ctx); err != nil {
-		return Checkup{Path: l.path}, err
+	checkup := Checkup{Path: plan.Path}
+	checkup.Version, err = launcher.Version(ctx, plan)
+	if err != nil {
+		return checkup, err
 	}
-	checkup := Checkup{Path: l.path, Version: version.version}
-	request := Request{Policy: policy, Model: policy.Model, Effort: policy.Effort, Progress: func(string) {}}
-	session, err := r.startCold(ctx, request, l, version)
+	session, err := startCold(ctx, launcher, plan, request)
 	if err != nil {
 		return checkup, err
 	}
 	session.Close()
-	if checkup.Account = session.account; checkup.Account.Missing() {
+	checkup.Account = session.account
+	if checkup.Account.Missing() {
 		return checkup, session.notLoggedIn("not logged in")
 	}
-	parked, err := r.spawn(l, l.spareArgs())
-	if err == nil {
-		if session, err = claim(ctx, parked, request, l); err == nil {
-			session.Close()
-		}
-	}
-	checkup.SpareErr = err
+	checkup.SpareErr = session.explain(checkSpare(ctx, launcher, plan, request))
 	return checkup, nil
+}
+
+func checkSpare(ctx context.Context, launcher *launch.Launcher, plan launch.Plan, request Request) error {
+	conn, err := launcher.Parked(plan)
+	if err != nil {
+		return err
+	}
+	session, err := claim(ctx, conn, request)
+	if err != nil {
+		return err
+	}
+	session.Close()
+	return nil
 }

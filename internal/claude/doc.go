@@ -1,15 +1,9 @@
-// Package claude finds, starts, feeds, reads and stops the Claude Code CLI. No other package of
-// the server knows the CLI's flags and events.
+// Package claude holds one call's conversation with the Claude Code CLI.
 //
-// A [Runner] starts one [Session] for each call. The session's process is either new or a spare
-// that was started after an earlier call and has seen no prompt. Both kinds get the same
-// handshake of control requests, and no prompt is written until every request has been accepted
-// and the CLI's version is known to be recent enough.
+// A [Session] runs in a new process, or in a spare that has seen no prompt. Both kinds get the same
+// handshake, and no prompt is written until the CLI has accepted all of it. [Session.Ask] then
+// writes a message, rebuilds the answer from the events, and names a failure. What Claude may do is
+// for the caller's [Supervisor] to say.
 //
-// [Session.Ask] then writes a message and reads events up to the result. On the way it judges
-// each tool use (gate.go), rebuilds the answer (answer.go), keeps a record for the notes
-// (report.go) and names a failure (failure.go).
-//
-// What this package assumes of the CLI is shown by the scenarios that run under
-// `make test-contract`.
+// What this package assumes of the CLI is shown by the scenarios of `make test-contract`.
 package claude

@@ -2,80 +2,110 @@ package claude
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"strings"
+	"time"
 
-	"claudecode-mcp/internal/fault"
+	"claudecode-mcp/internal/launch"
+	"claudecode-mcp/internal/wire"
 )
 
-// refusal is the CLI's no to a control request.
-type refusal struct {
-	subtype string
-	error
+const (
+	// startLimit leaves time for a slow refresh of the login on a busy machine.
+	startLimit = time.Minute
+	// claimLimit is many times what a claim takes, even of a spare that is still starting.
+	claimLimit = 4 * time.Second
+)
+
+// Request is how a call wants its CLI set up.
+type Request struct {
+	launch.Setup
+	launch.Options
+	SystemPrompt string
+	// Instructions follow the system prompt.
+	Instructions string
+	Supervisor   Supervisor
 }
 
-func (r refusal) Unwrap() error { return r.error }
+// Start returns a session that is ready for its prompt. Its CLI is stopped when ctx ends.
+func Start(ctx context.Context, launcher *launch.Launcher, request Request) (*Session, error) {
+	plan, err := launch.NewPlan(request.Setup)
+	if err != nil {
+		return nil, err
+	}
+	var session *Session
+	launcher.UseSpare(plan, func(conn *wire.Conn) error {
+		session, err = claim(ctx, conn, request)
+		if ctx.Err() != nil {
+			return nil // That is not the spare's fault.
+		}
+		return err
+	})
+	if session == nil { // No prompt has been sent.
+		session, err = startCold(ctx, launcher, plan, request)
+	}
+	if err != nil {
+		return nil, err
+	}
+	session.parkSpare = func() { launcher.Park(plan) }
+	return session, nil
+}
 
-// handshake sets the CLI up for a request. A spare is also claimed, and told what a cold start
-// has in its arguments.
-func (s *Session) handshake(ctx context.Context, request Request, l launch, warm bool) error {
-	instructions, skipped := projectInstructions(request.Policy)
-	if len(skipped) > 0 {
-		s.report.remark("Project instructions left out: " + strings.Join(skipped, "; "))
+func startCold(ctx context.Context, launcher *launch.Launcher, plan launch.Plan, request Request) (*Session, error) {
+	request.Supervisor.Observe(Starting{})
+	conn, err := launcher.Cold(ctx, plan, request.Options)
+	if err != nil {
+		return nil, err
 	}
-	initialize := control{Subtype: "initialize", Hooks: json.RawMessage(gateHook), AppendSystemPrompt: instructions}
-	if request.SystemPrompt != "" {
-		initialize.SystemPrompt = []string{request.SystemPrompt}
+	session := newSession(ctx, conn, request)
+	if err := session.handshake(startLimit); err != nil {
+		session.Close()
+		return nil, session.explain(err)
 	}
-	if warm || !schemaFitsArgv(request.Schema) {
-		initialize.JSONSchema = request.Schema
+	return session, nil
+}
+
+func claim(ctx context.Context, conn *wire.Conn, request Request) (*Session, error) {
+	session := newSession(ctx, conn, request)
+	session.usage.Warm = true
+	if err := session.handshake(claimLimit); err != nil {
+		session.Close()
+		return nil, err
 	}
-	controls := []control{initialize}
+	return session, nil
+}
+
+// handshake sets the CLI up. A spare is also claimed, and told what a cold start has in its arguments.
+func (s *Session) handshake(limit time.Duration) error {
+	warm := s.usage.Warm
+	setup := wire.Setup{SystemPrompt: s.request.SystemPrompt, Instructions: s.request.Instructions, Hooks: hooks}
+	if warm || !s.request.SchemaFitsArgv() {
+		setup.Schema = s.request.Schema
+	}
+	var greeting wire.Greeting
+	requests := []wire.Request{wire.Initialize(setup, &greeting)}
 	if warm {
-		controls = append(controls, control{Subtype: "claim_session", Cwd: l.dir})
+		requests = append(requests, wire.Claim(s.request.Dir))
 	}
-	if warm && request.Model != "" {
-		controls = append(controls, control{Subtype: "set_model", Model: request.Model})
+	if warm && s.request.Model != "" {
+		requests = append(requests, wire.SetModel(s.request.Model))
 	}
-	if request.Effort != "" {
-		effort := &effortSettings{Level: request.Effort}
-		effort.Env.Level = request.Effort
-		controls = append(controls, control{Subtype: "apply_flag_settings", Settings: effort})
+	if s.request.Effort != "" {
+		requests = append(requests, wire.SetEffort(s.request.Effort))
 	}
-
-	s.report.usage.Warm = warm
-	pending := map[string]bool{}
-	for _, c := range controls {
-		pending[c.Subtype] = true
-		s.process.send(c)
+	if err := s.conn.Exchange(s.ctx, limit, s.beforePrompt, requests...); err != nil {
+		return err
 	}
-	for len(pending) > 0 {
-		e, err := s.next(ctx)
-		if err != nil {
-			return err
-		}
-		if err := s.checkResponse(e); err != nil {
-			return err
-		}
-		delete(pending, e.Response.RequestID)
+	if greeting.HooksApplied != nil && !*greeting.HooksApplied {
+		return errors.New("the CLI did not take the hook through which the server checks each tool use")
 	}
+	s.account = Account(greeting.Account)
 	return nil
 }
 
-func (s *Session) checkResponse(e *Event) error {
-	response := e.Response
-	switch {
-	case e.Type == "result" && e.IsError: // The CLI could not start, say for a broken .claude.json.
-		return s.failure(e, omens{})
-	case response.Subtype == "error":
-		return refusal{response.RequestID, fault.CLIFailed.Errorf(
-			"the CLI refused the request %q: %s. Run `claudecode-mcp doctor`.", response.RequestID, response.Error)}
-	case response.RequestID != "initialize":
-	case response.Body.HooksApplied != nil && !*response.Body.HooksApplied:
-		return errors.New("the CLI did not take the hook through which the server checks each tool use")
-	default:
-		s.account = response.Body.Account
+func (s *Session) beforePrompt(event wire.Event) error {
+	s.serve(event)
+	if result, ok := event.(wire.Result); ok && result.IsError { // The CLI could not start, say for a broken .claude.json.
+		return s.failure(result)
 	}
 	return nil
 }

@@ -7,159 +7,166 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
-	"claudecode-mcp/internal/access"
-	"claudecode-mcp/internal/attach"
 	"claudecode-mcp/internal/fault"
 	"claudecode-mcp/internal/text"
+	"claudecode-mcp/internal/wire"
 )
 
 // Session is one call's conversation with a CLI that serves no other.
 type Session struct {
-	process    *process
-	policy     *access.Policy
-	structured bool
-	account    Account
-	gate       *gate
-	report     report
-	answer     *answer
-	// replies holds the id of each message of the model's.
-	replies map[string]bool
-	// finished is set while the last turn has run to its result, on a login that works.
+	// ctx ends with the call, or when the session closes. The CLI then ends too.
+	ctx       context.Context
+	cancel    context.CancelCauseFunc
+	conn      *wire.Conn
+	request   Request
+	account   Account
+	callbacks sync.WaitGroup
+	parkSpare func()
+
+	usage Usage
+	// messages holds the id of each of the model's messages.
+	messages map[string]bool
+	turn     *turn
+}
+
+// turn is what has happened since the last message was sent.
+type turn struct {
+	answer answer
+	hints  failureHints
+	// isRepeat is set from the second message on.
+	isRepeat bool
+	// finished is set once it has run to its result, on a login that works.
 	finished bool
-	// afterwards runs when a finished session closes.
-	afterwards func()
-	release    func() bool
 }
 
 // Reply is how a turn ended. After a failure, Text is what Claude had written so far.
 type Reply struct {
 	Text string
+	// Earlier is what Claude wrote before its last tool use.
+	Earlier string
 	// JSON holds the spellings of the structured answer, the most faithful first. They are unchecked.
 	JSON []json.RawMessage
 	// GaveUp is set if the CLI has itself sent the structured answer back as often as it will.
 	GaveUp bool
 }
 
-func newSession(ctx context.Context, p *process, request Request) *Session {
-	g := &gate{policy: request.Policy}
-	return &Session{
-		gate:    g,
-		process: p, policy: request.Policy, structured: request.Schema != nil, answer: &answer{}, replies: map[string]bool{},
-		report:  report{gate: g, progress: request.Progress, byID: map[string]*action{}},
-		release: context.AfterFunc(ctx, func() { p.stop(0) }),
-	}
+func newSession(ctx context.Context, conn *wire.Conn, request Request) *Session {
+	s := &Session{conn: conn, request: request, messages: map[string]bool{}, turn: &turn{}}
+	s.ctx, s.cancel = context.WithCancelCause(ctx)
+	context.AfterFunc(s.ctx, conn.Abort)
+	return s
 }
 
 // Ask sends a message and waits for the end of the turn.
-func (s *Session) Ask(ctx context.Context, parts []attach.Part) (Reply, error) {
-	if ctx.Err() != nil {
-		return Reply{}, context.Cause(ctx)
+func (s *Session) Ask(parts []wire.Part) (Reply, error) {
+	if s.ctx.Err() != nil {
+		return Reply{}, context.Cause(s.ctx)
 	}
-	// The CLI counts --max-turns anew for each message.
-	again := s.finished && s.policy.MaxTurns > 0
-	if again && len(s.replies) >= s.policy.MaxTurns {
+	if s.usedAllTurns() {
 		return Reply{}, s.outOfTurns()
 	}
-	s.answer, s.finished = &answer{}, false
-	s.process.send(userMessage(parts))
-	s.report.progress("Waiting for the model")
+	s.turn = &turn{isRepeat: s.turn.finished}
+	s.conn.Say(parts)
+	s.request.Supervisor.Observe(Sent{})
 
-	result, err := s.awaitResult(ctx, again)
-	s.finished = result != nil && (err == nil || fault.From(err).Kind != fault.NotLoggedIn)
+	result, err := s.awaitResult()
+	answer := &s.turn.answer
+	reply := Reply{Text: answer.final(), Earlier: answer.earlier()}
 	if err != nil {
-		return Reply{Text: s.answer.final() + s.answer.draft.String()}, err
+		reply.Text += answer.draft.String()
+		return reply, s.explain(err)
 	}
-	reply := Reply{Text: s.answer.final(), JSON: s.answer.json(result), GaveUp: result.IsError}
-	if !s.structured && strings.TrimSpace(reply.Text) == "" {
-		return Reply{}, fault.CLIFailed.Errorf("Claude ended its turn without an answer. Ask again, and say what it should reply with.")
+	if s.request.Schema == nil && strings.TrimSpace(reply.Text) == "" {
+		return Reply{Earlier: reply.Earlier}, fault.CLIFailed.Errorf("Claude ended its turn without an answer. Ask again, and say what it should reply with.")
 	}
+	reply.JSON = answer.json(result)
+	reply.GaveUp = result.IsError
 	return reply, nil
 }
 
-func (s *Session) awaitResult(ctx context.Context, countTurns bool) (*Event, error) {
-	var omens omens
+func (s *Session) awaitResult() (wire.Result, error) {
 	for {
-		e, err := s.next(ctx)
+		event, err := s.conn.Next(s.ctx)
 		if err != nil {
-			return nil, err
+			return wire.Result{}, err
 		}
-		s.gate.observe(e)
-		s.answer.observe(e)
-		s.report.observe(e)
-		omens.observe(e)
-		if e.Type == "assistant" && e.Parent == "" && !e.IsAPIError {
-			s.replies[e.Message.ID] = true
+		s.observe(event)
+		if err := s.check(event); err != nil {
+			return wire.Result{}, err
 		}
-		switch {
-		case countTurns && e.Stream.Type == "message_start" && len(s.replies) >= s.policy.MaxTurns:
-			return nil, s.outOfTurns()
-		case s.answer.tooLarge() || len(e.StructuredOutput) > maxAnswerBytes:
-			s.answer = &answer{}
-			return nil, fault.TooLarge.Errorf("the answer is longer than %s. Ask for less.", text.Size(maxAnswerBytes))
-		case e.Type == "result":
-			return e, s.failure(e, omens)
-		case omens.loginTries >= maxLoginTries:
-			return nil, s.notLoggedIn(fmt.Sprintf("the API refused the credential (status %d)", e.ErrorStatus))
-		case e.Subtype == "init" && s.structured && !slices.Contains(e.Tools, AnswerTool):
-			return nil, fault.CLIFailed.Errorf("the CLI did not take the schema. Check that no deny rule names %s, or simplify the schema.", AnswerTool)
+		s.serve(event)
+		if result, ok := event.(wire.Result); ok {
+			err := s.failure(result)
+			s.turn.finished = !fault.NotLoggedIn.Is(err)
+			return result, err
 		}
 	}
 }
 
-// next returns the next event, and answers the CLI's own requests on the way.
-func (s *Session) next(ctx context.Context) (*Event, error) {
-	for {
-		var line []byte
-		var open bool
-		select {
-		case line, open = <-s.process.lines:
-		case <-ctx.Done():
-		}
-		switch e, err := ParseEvent(line); {
-		case ctx.Err() != nil:
-			return nil, context.Cause(ctx)
-		case !open:
-			return nil, s.process.explainExit(s.policy.Redact)
-		case errors.Is(err, errNoEvent):
-		case err == nil && e.Type == "control_request":
-			s.process.send(s.decide(e))
-		default:
-			return e, err
-		}
+func (s *Session) observe(event wire.Event) {
+	s.turn.answer.observe(event)
+	s.turn.hints.observe(event)
+	s.usage.observe(event)
+	if reply, ok := event.(wire.Reply); ok && !reply.Subagent {
+		s.messages[reply.MessageID] = true
 	}
+	s.request.Supervisor.Observe(event)
 }
 
-func (s *Session) decide(e *Event) controlReply {
-	if e.Request.Subtype != "hook_callback" {
-		return controlReply{Subtype: "error", RequestID: e.RequestID, Error: "nobody is there to answer"}
+// check tells why the turn must not go on.
+func (s *Session) check(event wire.Event) error {
+	if s.turn.answer.tooLarge() {
+		return s.dropAnswer()
 	}
-	var verdict hookVerdict
-	if err := s.gate.judge(e.Request.Input); err != nil {
-		verdict.Denial = &hookDenial{"PreToolUse", "deny", fmt.Sprintf("Denied: %v.", err)}
+	switch event := event.(type) {
+	case wire.Init:
+		if s.request.Schema != nil && !slices.Contains(event.Tools, AnswerTool) {
+			return fault.CLIFailed.Errorf("the CLI did not take the schema. Check that no deny rule names %s, or simplify the schema.", AnswerTool)
+		}
+	case wire.MessageStart:
+		if s.turn.isRepeat && s.usedAllTurns() { // The CLI counts --max-turns anew for each message.
+			return s.outOfTurns()
+		}
+	case wire.Retry:
+		if s.turn.hints.loginTries >= maxLoginTries {
+			return s.notLoggedIn(fmt.Sprintf("the API refused the credential (status %d)", event.Status))
+		}
+	case wire.Result:
+		if len(event.StructuredOutput) > wire.MaxAnswerBytes {
+			return s.dropAnswer()
+		}
 	}
-	return controlReply{Subtype: "success", RequestID: e.RequestID, Response: &verdict}
+	return nil
 }
 
-// Notes tells what the caller should know beside an answer of this length.
-func (s *Session) Notes(answerLength int) []string {
-	notes := s.report.notes()
-	if earlier := s.answer.earlier(); len(earlier) > answerLength {
-		notes = append(notes, "Before its last tool call, Claude wrote:\n"+earlier)
+func (s *Session) dropAnswer() error {
+	s.turn = &turn{}
+	return fault.TooLarge.Errorf("the answer is longer than %s. Ask for less.", text.Size(wire.MaxAnswerBytes))
+}
+
+func (s *Session) usedAllTurns() bool {
+	return s.request.MaxTurns > 0 && len(s.messages) >= s.request.MaxTurns
+}
+
+// explain words the exit of the CLI, and leaves other errors as they are.
+func (s *Session) explain(err error) error {
+	if ended, ok := errors.AsType[wire.Ended](err); ok {
+		return ended.Explain(s.request.Supervisor.Redact)
 	}
-	return notes
+	return err
 }
 
 // Usage is what the session has spent.
-func (s *Session) Usage() Usage { return s.report.usage }
+func (s *Session) Usage() Usage { return s.usage }
 
 // Close ends the CLI, and does not wait for it.
 func (s *Session) Close() {
-	s.release()
-	if !s.finished {
-		s.process.stop(0)
-		return
+	if s.turn.finished {
+		s.conn.Close()
+		s.parkSpare()
 	}
-	s.process.stop(exitGrace)
-	s.afterwards()
+	s.cancel(nil)
+	s.callbacks.Wait()
 }

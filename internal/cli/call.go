@@ -10,13 +10,14 @@ import (
 	"os"
 	"strings"
 
-	"github.com/mark3labs/mcp-go/mcp"
 	"golang.org/x/term"
 
+	"claudecode-mcp/internal/ask"
 	"claudecode-mcp/internal/attach"
 	"claudecode-mcp/internal/config"
+	"claudecode-mcp/internal/mcpserver"
+	"claudecode-mcp/internal/paths"
 	"claudecode-mcp/internal/text"
-	"claudecode-mcp/internal/tools"
 )
 
 const clearLine = "\r\x1b[K"
@@ -25,7 +26,7 @@ func call(ctx context.Context, settings *config.Settings, words []string, asJSON
 	if len(words) == 0 {
 		words = []string{""}
 	}
-	tool, ok := tools.Find(words[0])
+	tool, ok := mcpserver.Find(words[0])
 	if !ok {
 		return usageError{errors.New("call takes a tool: claude_prompt, claude_prompt_with_context or claude_prompt_structured")}
 	}
@@ -37,36 +38,40 @@ func call(ctx context.Context, settings *config.Settings, words []string, asJSON
 	settings.Warm = 0 // No second call will come.
 	service := newService(settings)
 	defer service.Close()
-	caller := tools.Caller{Arguments: arguments}
+	var progress func(string)
 	if isTerminal(os.Stderr) && !settings.Debug {
 		width, _, _ := term.GetSize(int(os.Stderr.Fd())) // Zero if unknown.
-		caller.Progress = func(message string) { fmt.Fprint(os.Stderr, clearLine, text.Clip(message, max(40, width)-4)) }
+		progress = func(message string) { fmt.Fprint(os.Stderr, clearLine, text.Clip(message, max(40, width)-4)) }
 	}
-	result := service.Call(ctx, tool, caller)
-	if caller.Progress != nil {
+	result := <-tool.Call(ctx, service, arguments, progress)
+	if progress != nil {
 		fmt.Fprint(os.Stderr, clearLine)
 	}
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	if err := show(result, asJSON); err != nil || !result.IsError {
+	if err := show(result, asJSON); err != nil || result.Failure == nil {
 		return err
 	}
 	return errReported
 }
 
-func show(result *mcp.CallToolResult, asJSON bool) error {
+func show(result ask.Result, asJSON bool) error {
 	if asJSON {
-		return json.NewEncoder(os.Stdout).Encode(result)
-	}
-	for i, content := range result.Content {
-		out := os.Stderr
-		if i == 0 && !result.IsError {
-			out = os.Stdout
-		}
-		if _, err := fmt.Fprintln(out, strings.TrimSuffix(mcp.GetTextFromContent(content), "\n")); err != nil {
+		encoded, err := mcpserver.Encode(result)
+		if err != nil {
 			return err
 		}
+		_, err = fmt.Printf("%s\n", encoded)
+		return err
+	}
+	if result.Failure != nil {
+		fmt.Fprintln(os.Stderr, result.Failure)
+	} else if _, err := fmt.Println(strings.TrimSuffix(result.Answer, "\n")); err != nil {
+		return err
+	}
+	for _, note := range result.Notes {
+		fmt.Fprintln(os.Stderr, strings.TrimSuffix(note, "\n"))
 	}
 	return nil
 }
@@ -123,7 +128,7 @@ func readValue(written string) (string, error) {
 	}
 	var from io.Reader = os.Stdin
 	if source != "-" {
-		file, err := os.Open(config.ExpandHome(source)) // It may be a pipe: context=@<(git log).
+		file, err := os.Open(paths.ExpandHome(source)) // It may be a pipe: context=@<(git log).
 		if err != nil {
 			return "", fmt.Errorf("%w; write @@ for a value that starts with @", err)
 		}

@@ -12,11 +12,11 @@ import (
 	"strings"
 	"syscall"
 
+	"claudecode-mcp/internal/ask"
 	"claudecode-mcp/internal/config"
 	"claudecode-mcp/internal/doctor"
 	"claudecode-mcp/internal/install"
-	"claudecode-mcp/internal/stdio"
-	"claudecode-mcp/internal/tools"
+	"claudecode-mcp/internal/mcpserver"
 )
 
 // usageError is a mistake in the command line, which ends with status 2.
@@ -77,7 +77,9 @@ func run(ctx context.Context, args []string) error {
 	case command == "call":
 		return call(ctx, settings, words, asJSON)
 	case command == "doctor" && len(words) == 0:
-		if !doctor.Run(ctx, os.Stdout, settings, version()) {
+		service := newService(settings)
+		defer service.Close()
+		if !doctor.Run(ctx, os.Stdout, service, settings, version()) {
 			return errReported
 		}
 		return nil
@@ -97,13 +99,13 @@ func serve(ctx context.Context, settings *config.Settings) {
 	}
 	service := newService(settings)
 	defer service.Close()
-	stdio.Serve(ctx, service.Server(version()), os.Stdin, os.Stdout)
+	mcpserver.New(service, settings, version()).Serve(ctx, os.Stdin, os.Stdout)
 }
 
-func newService(settings *config.Settings) *tools.Service {
+func newService(settings *config.Settings) *ask.Service {
 	handler := slog.DiscardHandler
 	if settings.Debug {
 		handler = slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelDebug})
 	}
-	return tools.NewService(settings, slog.New(handler))
+	return ask.NewService(settings, slog.New(handler))
 }

@@ -7,7 +7,7 @@ import (
 
 	"claudecode-mcp/internal/config"
 	"claudecode-mcp/internal/install"
-	"claudecode-mcp/internal/tools"
+	"claudecode-mcp/internal/mcpserver"
 )
 
 // stamped is set by the Makefile, from git.
@@ -41,7 +41,7 @@ Clients: %s
 
 Tools:
 `, install.Names())
-	for _, tool := range tools.All {
+	for _, tool := range mcpserver.All {
 		fmt.Fprintf(&out, "  %-27s %s\n", tool.Name, strings.Join(tool.Arguments, ", "))
 	}
 	out.WriteString("\nSettings, each also a variable (--max-turns is CLAUDECODE_MCP_MAX_TURNS):\n")

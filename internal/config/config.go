@@ -10,17 +10,9 @@ import (
 	"strings"
 	"time"
 
+	"claudecode-mcp/internal/access"
 	"claudecode-mcp/internal/fault"
-)
-
-// Access says what Claude's own file tools may do.
-type Access string
-
-// The levels of access.
-const (
-	None Access = "none"
-	Read Access = "read"
-	Edit Access = "edit"
+	"claudecode-mcp/internal/paths"
 )
 
 // Efforts are the levels of effort that the CLI knows.
@@ -28,12 +20,7 @@ var Efforts = []string{"low", "medium", "high", "xhigh", "max"}
 
 // Settings are the user's choices. docs/settings.md describes each.
 type Settings struct {
-	// Project is the real path of the project, or "" if the server has none.
-	Project       string
-	AddDirs       []string
-	Access        Access
-	Allow         []Rule
-	TrustProject  bool
+	Access        access.Settings
 	Claude        string
 	Model         string
 	Effort        string
@@ -52,7 +39,7 @@ type Settings struct {
 // Parse reads the settings in args and in the environment, and returns the other arguments.
 // A command adds its own flags through extra.
 func Parse(args []string, extra func(*flag.FlagSet)) (*Settings, []string, error) {
-	s := &Settings{Access: Read, MaxConcurrent: 4, Warm: 5 * time.Minute}
+	s := &Settings{Access: access.Settings{Level: access.Read}, MaxConcurrent: 4, Warm: 5 * time.Minute}
 	flags := flag.NewFlagSet("", flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
 	given := map[string][]string{}
@@ -86,8 +73,8 @@ func Parse(args []string, extra func(*flag.FlagSet)) (*Settings, []string, error
 			return nil, nil, err
 		}
 	}
-	if s.Project == "" {
-		s.Project = workingProject()
+	if s.Access.Project == "" {
+		s.Access.Project = workingProject()
 	}
 	return s, rest, nil
 }
@@ -95,10 +82,12 @@ func Parse(args []string, extra func(*flag.FlagSet)) (*Settings, []string, error
 // apply sets an option from its flags or else from its variable.
 func (s *Settings) apply(option Option, values []string) error {
 	source := "--" + option.Name
-	if value := os.Getenv(option.Variable()); values == nil && value != "" {
-		source, values = option.Variable()+" ("+source+")", []string{value}
+	variable := os.Getenv(option.Variable())
+	if values == nil && variable != "" {
+		source = option.Variable() + " (" + source + ")"
+		values = []string{variable}
 		if option.split != nil {
-			values = option.split(value)
+			values = option.split(variable)
 		}
 	}
 	for _, value := range values {
@@ -128,17 +117,10 @@ func (s *Settings) Gave(name string) bool {
 func workingProject() string {
 	dir, err := filepath.Abs(".")
 	if err == nil {
-		dir, err = filepath.EvalSymlinks(dir)
+		dir, err = paths.Real(dir)
 	}
-	if err != nil || TooWide(dir) {
+	if err != nil || paths.TooWide(dir) {
 		return ""
 	}
 	return dir
-}
-
-// TooWide reports whether dir is the root or the home folder, where desktop clients start servers.
-func TooWide(dir string) bool {
-	here, _ := os.Stat(dir)
-	home, _ := os.Stat(Home())
-	return dir == filepath.Dir(dir) || os.SameFile(here, home)
 }

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"claudecode-mcp/internal/paths"
 )
 
 // DropProjectDotenv unsets the variables that Gemini CLI has copied from a project's .env into our
@@ -16,10 +18,10 @@ func DropProjectDotenv() {
 	if os.Getenv("GEMINI_CLI") == "" || err != nil {
 		return
 	}
-	for ; !TooWide(dir); dir = filepath.Dir(dir) {
+	for ; !paths.TooWide(dir); dir = filepath.Dir(dir) {
 		for _, name := range []string{".env", ".gemini/.env"} {
 			path := filepath.Join(dir, name)
-			if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+			if paths.IsFile(path) {
 				content, _ := os.ReadFile(path) // What we cannot read, Gemini could not either.
 				dropDefinedIn(string(content))
 			}
@@ -33,7 +35,8 @@ func dropDefinedIn(dotenv string) {
 	for _, entry := range os.Environ() {
 		name, value, _ := strings.Cut(entry, "=")
 		words := strings.FieldsFunc(value, func(r rune) bool { return r <= ' ' || r == '\ufffd' })
-		if definesName(dotenv, name) && !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(dotenv, word) }) {
+		notInFile := func(word string) bool { return !strings.Contains(dotenv, word) }
+		if definesName(dotenv, name) && !slices.ContainsFunc(words, notInFile) {
 			_ = os.Unsetenv(name) // It fails only for a name that cannot be set.
 		}
 	}

@@ -4,13 +4,15 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"claudecode-mcp/internal/access"
+	"claudecode-mcp/internal/paths"
 )
 
 // Option is one setting.
@@ -29,18 +31,18 @@ type Option struct {
 // Options lists every setting, in the order of the usage.
 var Options = []Option{
 	{Name: "dir", Value: "DIR", Default: "the working directory", Help: "the project",
-		set: func(s *Settings, v string) (err error) { s.Project, err = realDir(v); return err }},
+		set: func(s *Settings, v string) (err error) { s.Access.Project, err = realDir(v); return err }},
 	{Name: "add-dir", Value: "DIR", Help: "another folder that files and Claude may read; repeatable", split: filepath.SplitList,
-		set: func(s *Settings, v string) error { return add(&s.AddDirs, v, realDir) }},
+		set: func(s *Settings, v string) error { return add(&s.Access.AddDirs, v, realDir) }},
 	{Name: "access", Value: "LEVEL", Default: "read", Help: "Claude's own file tools: none, read or edit",
 		set: func(s *Settings, v string) error {
-			s.Access = Access(v)
+			s.Access.Level = access.Level(v)
 			return oneOf(v, []string{"none", "read", "edit"})
 		}},
 	{Name: "allow", Value: "RULE", Help: "one more tool, as a permission rule such as WebSearch or Bash(go test:*); repeatable", split: splitRules,
-		set: func(s *Settings, v string) error { return add(&s.Allow, v, parseAllowRule) }},
+		set: func(s *Settings, v string) error { return add(&s.Access.Allow, v, access.ParseAllowRule) }},
 	{Name: "trust-project", Help: "load the project's own Claude settings and hooks",
-		set: func(s *Settings, v string) (err error) { s.TrustProject, err = onOrOff(v); return err }},
+		set: func(s *Settings, v string) (err error) { s.Access.TrustProject, err = onOrOff(v); return err }},
 	{Name: "claude", Value: "PATH", Default: "claude on PATH, then the usual folders under HOME", Help: "the Claude Code CLI",
 		set: func(s *Settings, v string) error { s.Claude = v; return nil }},
 	{Name: "model", Value: "MODEL", Default: "the CLI's", Help: "the model for calls that name none",
@@ -73,25 +75,19 @@ func (o Option) Usage() string { return strings.TrimSpace("--" + o.Name + " " + 
 
 // resolve makes a path absolute. Clients start servers without a shell, so it also expands "~".
 func (o Option) resolve(value string) (string, error) {
-	switch {
-	case value == "":
+	if value == "" {
 		return "", errors.New("it is empty")
-	case o.Value != "DIR" && (o.Value != "PATH" || filepath.Base(value) == value):
-		return value, nil
 	}
-	return filepath.Abs(ExpandHome(value))
-}
-
-// ExpandHome replaces a leading "~" as a shell would.
-func ExpandHome(path string) string {
-	if path == "~" || strings.HasPrefix(filepath.ToSlash(path), "~/") {
-		return filepath.Join(Home(), path[1:])
+	isProgramPath := o.Value == "PATH" && filepath.Base(value) != value
+	if o.Value == "DIR" || isProgramPath {
+		return filepath.Abs(paths.ExpandHome(value))
 	}
-	return path
+	return value, nil
 }
 
 var (
 	modelName   = regexp.MustCompile(`^[^\s\pC-][^\s\pC]{0,999}$`)
+	ruleInList  = regexp.MustCompile(`(?:[^,\s(]|\([^)]*\)?)+`)
 	environName = regexp.MustCompile(`^[\w()]+$`)
 )
 
@@ -120,10 +116,10 @@ func add[T any](list *[]T, value string, parse func(string) (T, error)) error {
 }
 
 func realDir(path string) (string, error) {
-	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+	if !paths.IsDir(path) {
 		return "", errors.New("name a folder that exists")
 	}
-	return filepath.EvalSymlinks(path)
+	return paths.Real(path)
 }
 
 func variableName(name string) (string, error) {
@@ -164,3 +160,6 @@ func amount(value string) (float64, error) {
 	}
 	return dollars, nil
 }
+
+// splitRules splits at the commas and spaces that are outside brackets.
+func splitRules(list string) []string { return ruleInList.FindAllString(list, -1) }

@@ -7,12 +7,13 @@ import (
 	"io"
 	"os"
 	"strings"
+	"time"
 
 	"claudecode-mcp/internal/access"
+	"claudecode-mcp/internal/ask"
 	"claudecode-mcp/internal/claude"
 	"claudecode-mcp/internal/config"
 	"claudecode-mcp/internal/fault"
-	"claudecode-mcp/internal/tools"
 )
 
 // The verdicts. Only a failure means that a call would fail.
@@ -29,30 +30,33 @@ type screen struct {
 }
 
 // Run sends no prompt, and reports whether a call can be expected to work.
-func Run(ctx context.Context, out io.Writer, settings *config.Settings, version string) bool {
-	policy, settingsErr := access.Load(settings)
-	runner := claude.NewRunner()
-	defer runner.Close()
-	checkup, err := runner.Check(ctx, policy)
+func Run(ctx context.Context, out io.Writer, service *ask.Service, settings *config.Settings, version string) bool {
+	policy, settingsErr := access.Load(settings.Access)
+	checkup, err := service.Check(ctx, policy)
 
 	s := &screen{out: out, policy: policy, healthy: true}
 	s.line(fine, "server", "claudecode-mcp "+version)
 	s.cli(checkup, err)
 	s.project(settingsErr)
-	switch {
-	case err != nil:
-	case settings.Warm == 0:
-		s.line(fine, "spare", "off, as --warm=0 asks")
-	case checkup.SpareErr != nil:
-		s.line(notable, "spare", "does not work, so every call starts cold and takes a little longer: "+fault.From(checkup.SpareErr).Message)
-	default:
-		s.line(fine, "spare", fmt.Sprintf("works; one waits for %v after a call", settings.Warm))
+	if err == nil {
+		s.spare(settings.Warm, checkup.SpareErr)
 	}
 	return s.healthy
 }
 
+func (s *screen) spare(warm time.Duration, err error) {
+	switch {
+	case warm == 0:
+		s.line(fine, "spare", "off, as --warm=0 asks")
+	case err != nil:
+		s.line(notable, "spare", "does not work, so every call starts cold and takes a little longer: "+fault.From(err).Message)
+	default:
+		s.line(fine, "spare", fmt.Sprintf("works; one waits for %v after a call", warm))
+	}
+}
+
 func (s *screen) cli(checkup claude.Checkup, err error) {
-	if err != nil && fault.From(err).Kind != fault.NotLoggedIn {
+	if err != nil && !fault.NotLoggedIn.Is(err) {
 		s.line(failed, "claude", fault.From(err).Error())
 		return
 	}
@@ -82,7 +86,7 @@ func (s *screen) project(settingsErr error) {
 	if settingsErr != nil {
 		s.line(failed, "access", settingsErr.Error())
 	} else {
-		s.line(fine, "access", tools.Reach(s.policy.Settings))
+		s.line(fine, "access", s.policy.Describe())
 	}
 }
 

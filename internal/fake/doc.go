@@ -12,9 +12,10 @@
 //
 //	run.json      a [Run]: arguments, environment, working directory and pid
 //	stdin.jsonl   every line that it has read
+//	outcomes.jsonl  an [Outcome] for each tool use
 //	alive         a file that is locked for as long as the process lives
 //
-// Like the real CLI it rejects unknown flags, answers control requests, waits for the reply to its
-// own, can be parked with --await-claim, and stays alive until stdin closes. Every event that it
-// prints was recorded from the real CLI; see the recordings folder.
+// Like the real CLI it rejects unknown flags, answers control requests, calls the hooks that were
+// registered and obeys them, can be parked with --await-claim, and stays alive until stdin closes.
+// Its replies were recorded from the real CLI; see the recordings folder.
 package fake

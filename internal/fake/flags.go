@@ -18,9 +18,21 @@ var Flags = map[string]bool{
 	"--system-prompt": true, "--append-system-prompt": true, "--max-turns": true, "--max-budget-usd": true,
 }
 
+// given maps the flags of a run to their values.
+type given map[string]string
+
+func (g given) has(spellings ...string) bool {
+	for _, name := range spellings {
+		if _, ok := g[name]; ok {
+			return true
+		}
+	}
+	return false
+}
+
 // parseFlags words its errors as the real CLI does.
-func parseFlags(args []string, lacks string) (map[string]string, error) {
-	flags := map[string]string{}
+func parseFlags(args []string, lacks string) (given, error) {
+	flags := given{}
 	for args = slices.Clone(args); len(args) > 0; args = args[1:] {
 		name, value, joined := strings.Cut(args[0], "=")
 		takesValue, known := Flags[name]

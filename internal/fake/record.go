@@ -24,26 +24,30 @@ type Run struct {
 	dir   Dir
 }
 
-// record writes down this process. It counts as alive for as long as the lock is reachable.
-func (d Dir) record() (stdin *os.File, alive *lockedfile.File, err error) {
+// recordRun writes down this process. It counts as alive for as long as the lock is reachable.
+func (c *cli) recordRun() (alive *lockedfile.File, err error) {
 	cwd, err := os.Getwd()
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	// The folder gets its name last, so that nobody reads half of it.
 	name := fmt.Sprintf("%d-%d", time.Now().UnixNano(), os.Getpid())
-	draft := Dir(d.path("starting", name))
-	err = errors.Join(draft.write("run.json", 0, Run{Args: os.Args[1:], Env: os.Environ(), Cwd: cwd, PID: os.Getpid()}), os.MkdirAll(d.path("runs"), 0o700))
-	if err == nil {
-		err = os.Rename(string(draft), d.path("runs", name))
+	draft := Dir(c.dir.path("starting", name))
+	c.run = Dir(c.dir.path("runs", name))
+	if err := draft.write("run.json", 0, Run{Args: os.Args[1:], Env: os.Environ(), Cwd: cwd, PID: os.Getpid()}); err != nil {
+		return nil, err
 	}
-	if err == nil {
-		alive, err = lockedfile.Create(d.path("runs", name, "alive"))
+	if err := os.MkdirAll(c.dir.path("runs"), 0o700); err != nil {
+		return nil, err
 	}
-	if err == nil {
-		stdin, err = os.Create(d.path("runs", name, "stdin.jsonl"))
+	if err := os.Rename(string(draft), string(c.run)); err != nil {
+		return nil, err
 	}
-	return stdin, alive, err
+	c.record, err = os.Create(c.run.path("stdin.jsonl"))
+	if err != nil {
+		return nil, err
+	}
+	return lockedfile.Create(c.run.path("alive"))
 }
 
 // Runs lists the runs so far, oldest first. A child is a run with the argument "child".
@@ -68,3 +72,6 @@ func (d Dir) Runs() ([]Run, error) {
 func (r Run) AwaitExit() {
 	_, _ = lockedfile.Read(r.dir.path("alive")) // A process that was killed early has no such file.
 }
+
+// Outcomes are those of the run's tool uses, in their order.
+func (r Run) Outcomes() ([]Outcome, error) { return readAll[Outcome](r.dir.path("outcomes.jsonl")) }

@@ -25,10 +25,13 @@ type event struct {
 	Type      string `json:"type"`
 	RequestID string `json:"request_id"`
 	Request   struct {
-		Subtype    string          `json:"subtype"`
-		JSONSchema json.RawMessage `json:"jsonSchema"`
+		Subtype    string               `json:"subtype"`
+		JSONSchema json.RawMessage      `json:"jsonSchema"`
+		Hooks      map[string][]matcher `json:"hooks"`
+		Input      hookInput            `json:"input"`
 	} `json:"request"`
 	Response struct {
+		Subtype   string          `json:"subtype"`
 		RequestID string          `json:"request_id"`
 		Body      json.RawMessage `json:"response"`
 	} `json:"response"`

@@ -26,6 +26,10 @@ type Setup struct {
 	// Refuses and Ignores name a control request that gets an error, or no response.
 	Refuses string `json:"refuses,omitempty"`
 	Ignores string `json:"ignores,omitempty"`
+	// Responses replace what it answers to the control requests of these names.
+	Responses map[string]json.RawMessage `json:"responses,omitempty"`
+	// Bare makes it call no hook, without a word.
+	Bare bool `json:"bare,omitempty"`
 	// DeafAfter is the number of lines after which it never reads stdin again.
 	DeafAfter *int `json:"deaf_after,omitempty"`
 	// SpareDies ends a run with --await-claim at once.
@@ -52,6 +56,8 @@ type Turn struct {
 	// Crash is an exit status.
 	Crash int `json:"crash,omitempty"`
 
+	// Uses make this a turn without a reply, after which the next turn follows at once.
+	Uses []Use `json:"uses,omitempty"`
 	// The reply: plain text, structured output, or a recording by its name or path. A recording of
 	// several turns goes on at the next prompt.
 	Answer string          `json:"answer,omitempty"`

@@ -48,3 +48,6 @@ func From(err error) *Error {
 	}
 	return &Error{Kind: CLIFailed, Message: fmt.Sprintf("%v. Run `claudecode-mcp doctor` to check the set-up.", err)}
 }
+
+// Is reports whether err is a failure of this kind.
+func (k Kind) Is(err error) bool { return err != nil && From(err).Kind == k }

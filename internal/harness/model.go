@@ -71,16 +71,36 @@ func (s *scenario) fillReply(ts *testscript.TestScript, reply *Reply, verb strin
 // plainTurn is what the fake can do without a recording of its own.
 func plainTurn(ts *testscript.TestScript, reply Reply) fake.Turn {
 	turn := fake.Turn{Always: reply.Always, Hang: reply.Hang}
-	switch single := len(reply.Blocks) == 1 && reply.Stop == "" && !reply.Hang; {
-	case reply.Hang && reply.Blocks == nil:
-	case single && reply.Blocks[0].Tool == "":
-		turn.Answer = reply.Blocks[0].Text
-	case single && reply.Blocks[0].Tool == claude.AnswerTool:
-		turn.JSON = json.RawMessage(reply.Blocks[0].Text)
-	default:
+	if reply.Hang && reply.Blocks == nil {
+		return turn
+	}
+	if len(reply.Blocks) != 1 || reply.Stop != "" || reply.Hang {
 		ts.Fatalf("the fake cannot make this up: put `recorded NAME` first, or say `only real`")
 	}
+	switch block := reply.Blocks[0]; block.Tool {
+	case "":
+		turn.Answer = block.Text
+	case claude.AnswerTool:
+		turn.JSON = json.RawMessage(block.Text)
+	default:
+		turn.Uses = []fake.Use{{Tool: block.Tool, Input: json.RawMessage(block.Text)}}
+	}
 	return turn
+}
+
+// use TOOL JSON makes a call in which the model uses one tool. With "!", that use must fail.
+func (s *scenario) use(ts *testscript.TestScript, negated bool, args []string) {
+	s.running(ts)
+	s.model(ts, false, []string{"calls", args[0], args[1]})
+	s.call(ts, false, []string{"claude_prompt", "prompt=Hi"})
+	result := s.subject(ts, "results")
+	want := "ok: "
+	if negated {
+		want = "error: "
+	}
+	if !strings.HasPrefix(result, want) {
+		ts.Fatalf("the result is %q, want %q", result, want)
+	}
 }
 
 // fake setup | turn [key | key=text | key:=json]...

@@ -7,13 +7,12 @@ import (
 	"path/filepath"
 	"reflect"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"claudecode-mcp/internal/claude"
 	"claudecode-mcp/internal/fake"
+	"claudecode-mcp/internal/wire"
 )
 
 // tap copies the real CLI's stdout to a file. The file is written first, and the CLI keeps the pid.
@@ -23,8 +22,7 @@ exec %[1]q "$@" > >(trap '' TERM; exec tee /dev/fd/3 3>&1 >%[2]q)
 `
 
 var (
-	uuid   = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
-	unread = []string{"ui_invalidate", "status", "message_start", "content_block_stop", "message_delta", "message_stop"}
+	uuid = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
 	// varying are the fields that differ from run to run, each with the value that it gets.
 	varying = map[*regexp.Regexp]string{
 		regexp.MustCompile(`("\w*(?:_ms|pid)"):[\d.]+`):                   `$1:1000`,
@@ -100,20 +98,20 @@ func renumber(output string) string {
 	})
 }
 
-// events leaves out what the server does not read and what comes in no fixed order. The ids, which
-// are numbered in that order, are numbered again.
-func events(recording string) []*claude.Event {
+// events leaves out the lines that the server does not read, which come in no fixed order. The ids,
+// which are numbered in that order, are numbered again.
+func events(recording string) []wire.Event {
 	var kept strings.Builder
 	for line := range strings.Lines(recording) {
-		e, err := claude.ParseEvent([]byte(line))
-		if err == nil && !slices.Contains(unread, e.Subtype+e.Stream.Type) {
+		found, _ := wire.Parse([]byte(line))
+		if len(found) > 0 && !strings.HasPrefix(line, `{"type":"control_response"`) {
 			kept.WriteString(line)
 		}
 	}
-	var all []*claude.Event
+	var all []wire.Event
 	for line := range strings.Lines(renumber(kept.String())) {
-		e, _ := claude.ParseEvent([]byte(line))
-		all = append(all, e)
+		found, _ := wire.Parse([]byte(line))
+		all = append(all, found...)
 	}
 	return all
 }

@@ -60,6 +60,7 @@ func commands() map[string]func(*testscript.TestScript, bool, []string) {
 	}{
 		"only":     {func(*scenario, *testscript.TestScript, bool, []string) {}, 1, false},
 		"model":    {(*scenario).model, 1, false},
+		"use":      {(*scenario).use, 2, true},
 		"client":   {(*scenario).client, 2, false},
 		"recorded": {(*scenario).recorded, 1, false},
 		"fake":     {(*scenario).scriptFake, 1, false},

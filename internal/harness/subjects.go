@@ -64,9 +64,12 @@ func (s *scenario) fakeSubject(ts *testscript.TestScript, name string) (string, 
 	ts.Check(err)
 	var last fake.Run
 	var message content
-	var system, prompts, starts []string
+	var system, prompts, starts, alive []string
 	for _, run := range runs {
 		starts = append(starts, strings.Join(run.Args, " "))
+		if isAlive(run.PID) {
+			alive = append(alive, strings.Join(run.Args, " "))
+		}
 		runSystem, messages := readStdin(ts, run)
 		for _, m := range messages {
 			if m.prompt() != warmUpPrompt {
@@ -75,11 +78,30 @@ func (s *scenario) fakeSubject(ts *testscript.TestScript, name string) (string, 
 		}
 	}
 	view, ok := map[string]string{
+		"results": fakeResults(ts, last), "alive": strings.Join(alive, "\n"),
 		"argv": strings.Join(last.Args, "\n"), "env": strings.Join(last.Env, "\n"), "cwd": last.Cwd, "stdin": string(last.Stdin),
 		"starts": strings.Join(starts, "\n"), "prompts": strings.Join(prompts, "\n"), "asked": strconv.Itoa(len(prompts)),
 		"prompt": message.prompt(), "message": message.String(), "system": strings.Join(system, "\n"),
 	}[name]
 	return view, ok
+}
+
+func fakeResults(ts *testscript.TestScript, run fake.Run) string {
+	outcomes, err := run.Outcomes()
+	ts.Check(err)
+	var all strings.Builder
+	for _, outcome := range outcomes {
+		all.WriteString(resultLine(outcome.Denied, outcome.Text))
+	}
+	return all.String()
+}
+
+func resultLine(failed bool, text string) string {
+	verdict := "ok"
+	if failed {
+		verdict = "error"
+	}
+	return fmt.Sprintf("%s: %s\n", verdict, strings.ReplaceAll(text, "\n", " "))
 }
 
 func readStdin(ts *testscript.TestScript, run fake.Run) (system []string, messages []content) {
@@ -164,8 +186,7 @@ func (r APIRequest) Results() string {
 	slices.SortFunc(c, func(a, b contentBlock) int { return strings.Compare(a.ToolID, b.ToolID) })
 	var all strings.Builder
 	for _, block := range c {
-		verdict := map[bool]string{false: "ok", true: "error"}[block.IsError]
-		fmt.Fprintf(&all, "%s: %s\n", verdict, strings.ReplaceAll(block.Content.String(), "\n", " "))
+		all.WriteString(resultLine(block.IsError, block.Content.String()))
 	}
 	return all.String()
 }

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"claudecode-mcp/internal/config"
+	"claudecode-mcp/internal/paths"
 )
 
 const toolTimeout = time.Hour
@@ -41,7 +41,7 @@ type Client struct {
 }
 
 var clients = []Client{
-	{name: "claude-code", file: config.ClaudeState, plainJSON: true, section: "mcpServers", kind: "stdio"},
+	{name: "claude-code", file: paths.ClaudeState, plainJSON: true, section: "mcpServers", kind: "stdio"},
 	{name: "claude-desktop", file: desktopFile, plainJSON: true, section: "mcpServers", elsewhere: true, withholds: true},
 	{name: "codex", file: below("CODEX_HOME", ".codex", "config.toml"), section: "mcp_servers",
 		timeout: field{"tool_timeout_sec", int64(toolTimeout.Seconds())}, withholds: true, envList: "env_vars"},
@@ -80,7 +80,7 @@ func Names() string {
 // below finds a file in the folder that a variable names, or else in a folder below home.
 func below(variable, folder, file string) func() string {
 	return func() string {
-		return filepath.Join(cmp.Or(os.Getenv(variable), filepath.Join(config.Home(), folder)), file)
+		return filepath.Join(cmp.Or(os.Getenv(variable), filepath.Join(paths.Home(), folder)), file)
 	}
 }
 

@@ -8,9 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"claudecode-mcp/internal/claude"
 	"claudecode-mcp/internal/config"
 	"claudecode-mcp/internal/fault"
+	"claudecode-mcp/internal/launch"
+	"claudecode-mcp/internal/paths"
 )
 
 // entry returns what the client needs to start the server, and what the user should know.
@@ -28,9 +29,9 @@ func (c Client) entry(settings *config.Settings) (entry []field, remarks []strin
 		remarks = append(remarks, c.name+" does not start servers in your project. For `files` and `diff`, run this again with --dir=FOLDER.")
 	}
 	// A client that is started from the desktop has a bare PATH.
-	if cli, err := claude.Find(settings.Claude); err != nil {
+	if cli, err := launch.Find(settings.Claude); err != nil {
 		remarks = append(remarks, fault.From(err).Message)
-	} else if settings.Claude == "" && cli != claude.FindUnderHome() {
+	} else if settings.Claude == "" && cli != launch.FindUnderHome() {
 		args = append(args, "--claude="+cli)
 	}
 
@@ -51,7 +52,7 @@ func (c Client) entry(settings *config.Settings) (entry []field, remarks []strin
 
 // forward refers to variables by name, and never writes a value.
 func (c Client) forward(settings *config.Settings) (fields []field, remarks []string) {
-	needed := claude.NeededVariables(settings)
+	needed := launch.Setup{PassEnv: settings.PassEnv}.NeededVariables()
 	if slices.Contains(needed, "ANTHROPIC_API_KEY") && (!c.withholds || c.envList != "" || c.envReference != "") {
 		remarks = append(remarks, "ANTHROPIC_API_KEY is set, so it will pay for calls, even if you have a subscription.")
 	}
@@ -64,7 +65,7 @@ func (c Client) forward(settings *config.Settings) (fields []field, remarks []st
 		for _, name := range needed {
 			env = append(env, field{name, fmt.Sprintf(c.envReference, name)})
 		}
-		for _, name := range claude.LoginVariables {
+		for _, name := range launch.LoginVariables {
 			if c.readsDotenv && !slices.Contains(needed, name) {
 				env = append(env, field{name, ""}) // The server drops empty variables.
 			}
@@ -75,7 +76,7 @@ func (c Client) forward(settings *config.Settings) (fields []field, remarks []st
 	case needed != nil:
 		remarks = append(remarks, fmt.Sprintf(
 			"%s cannot forward %s. If the CLI needs them, put them under \"env\" in %s.",
-			c.name, strings.Join(needed, ", "), filepath.Join(config.ClaudeDir(), "settings.json")))
+			c.name, strings.Join(needed, ", "), filepath.Join(paths.ClaudeDir(), "settings.json")))
 	}
 	return fields, remarks
 }

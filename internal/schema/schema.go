@@ -7,6 +7,7 @@ package schema
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -24,7 +25,11 @@ const (
 	maxBytes      = 100 << 10
 	maxDepth      = 64
 	maxSubschemas = 100_000
-	maxCheckTime  = 2 * time.Second
+	// A step applies one subschema to one value.
+	baseSteps    = 500_000
+	stepsPerByte = 50
+	// maxMatchTime is about a million times what a match takes, unless it backtracks without end.
+	maxMatchTime = 2 * time.Second
 
 	// documentURL is where the schema is said to be. Nothing is ever loaded from there.
 	documentURL = "schema://caller/schema.json"
@@ -60,9 +65,11 @@ func Compile(ctx context.Context, source []byte) (*Schema, error) {
 	}
 
 	s := &Schema{watch: &watchdog{patterns: map[string]*watchedPattern{}}}
-	if stopped := s.watch.run(ctx, func() { s.compiled, err = s.compile(doc) }); stopped != nil {
-		return nil, invalid(stopped.Error())
-	} else if err != nil {
+	stopped := s.watch.run(ctx, len(doc.source), func() { s.compiled, err = s.compile(doc) })
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	if err := cmp.Or(stopped, err); err != nil {
 		return nil, invalid(explain(err))
 	}
 	graph, err := survey(s.compiled)
@@ -120,7 +127,7 @@ func (s *Schema) Check(ctx context.Context, given json.RawMessage) (json.RawMess
 	if err != nil {
 		return nil, Mismatch{err.Error()}
 	}
-	stopped := s.watch.run(ctx, func() { err = s.compiled.Validate(value) })
+	stopped := s.watch.run(ctx, answer.Len(), func() { err = s.compiled.Validate(value) })
 	switch failure, failed := errors.AsType[*jsonschema.ValidationError](err); {
 	case ctx.Err() != nil:
 		return nil, context.Cause(ctx)

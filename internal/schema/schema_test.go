@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
@@ -59,7 +61,7 @@ func translationAccepts(t failer, s *Schema, instance string) bool {
 	compiler.UseRegexpEngine(s.watch.compilePattern)
 	unchecked := bytes.ReplaceAll(s.Translated, []byte(`"format":"`), []byte(`"$comment":"`))
 	var verdict error
-	stopped := s.watch.run(context.Background(), func() {
+	stopped := s.watch.run(context.Background(), len(unchecked), func() {
 		doc, _ := jsonschema.UnmarshalJSON(bytes.NewReader(unchecked))
 		value, _ := jsonschema.UnmarshalJSON(bytes.NewReader(s.wrap(instance)))
 		_ = compiler.AddResource(documentURL, doc)
@@ -222,4 +224,18 @@ func BenchmarkSchema(b *testing.B) {
 			}
 		})
 	}
+}
+
+// In the bubble an hour passes at once, as seconds do for a goroutine on a busy machine.
+func TestTimeAloneMakesNothingInvalid(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		watch := &watchdog{}
+		stopped := watch.run(t.Context(), 0, func() {
+			time.Sleep(time.Hour)
+			watch.Validate(nil, nil)
+		})
+		if stopped != nil {
+			t.Error(stopped)
+		}
+	})
 }

@@ -2,10 +2,10 @@ package schema
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"regexp"
 	"strings"
-	"time"
 	"unicode"
 
 	"github.com/dlclark/regexp2/v2"
@@ -13,21 +13,20 @@ import (
 )
 
 // watchdog stops the library, which takes no context, by a panic from the places where it calls
-// us: at each subschema and at each pattern.
+// us: at each subschema and at each pattern. It counts steps, since a busy machine makes any work slow.
 type watchdog struct {
-	done     <-chan struct{}
-	deadline time.Time
+	done      <-chan struct{}
+	stepsLeft int
 	// patterns are kept, since the library compiles each twice, and schemas repeat them.
 	patterns map[string]*watchedPattern
 }
 
-var errTooSlow = fmt.Errorf("it took more than %v", maxCheckTime)
+var errEndless = errors.New("its references multiply the work without end")
 
-// run tells why work did not finish. A panic of the library's own counts too.
-func (w *watchdog) run(ctx context.Context, work func()) (stopped error) {
-	ctx, cancel := context.WithTimeout(ctx, maxCheckTime)
-	defer cancel()
-	w.done, w.deadline = ctx.Done(), time.Now().Add(maxCheckTime)
+// run tells why work on so many bytes did not finish. A panic of the library's own counts too.
+func (w *watchdog) run(ctx context.Context, bytes int, work func()) (stopped error) {
+	w.done = ctx.Done()
+	w.stepsLeft = baseSteps + stepsPerByte*bytes
 	defer func() {
 		if cause := recover(); cause != nil {
 			stopped = fmt.Errorf("%v", cause)
@@ -51,9 +50,13 @@ func (w *watchdog) install(compiler *jsonschema.Compiler) {
 
 // Validate is called at each subschema.
 func (w *watchdog) Validate(*jsonschema.ValidatorContext, any) {
+	w.stepsLeft--
+	if w.stepsLeft < 0 {
+		panic(errEndless)
+	}
 	select {
 	case <-w.done:
-		panic(errTooSlow)
+		panic(context.Canceled)
 	default:
 	}
 }
@@ -83,6 +86,7 @@ func (w *watchdog) compilePattern(source string) (jsonschema.Regexp, error) {
 	if err != nil {
 		return nil, err
 	}
+	compiled.MatchTimeout = maxMatchTime
 	w.patterns[source] = &watchedPattern{compiled, source, w}
 	return w.patterns[source], nil
 }
@@ -98,10 +102,9 @@ func (p *watchedPattern) String() string { return p.source }
 // MatchString cannot report a timeout as "no match": inside `not`, that would pass an answer.
 func (p *watchedPattern) MatchString(s string) bool {
 	p.watch.Validate(nil, nil)
-	p.MatchTimeout = max(time.Millisecond, time.Until(p.watch.deadline))
 	matched, err := p.Regexp.MatchString(s)
 	if err != nil {
-		panic(fmt.Errorf("%w on the pattern %.100q", errTooSlow, p.String()))
+		panic(fmt.Errorf("one match of the pattern %.100q took more than %v", p.String(), maxMatchTime))
 	}
 	return matched
 }

@@ -1,0 +1,191 @@
+package access
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"net/url"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"claudecode-mcp/internal/paths"
+	"claudecode-mcp/internal/text"
+)
+
+var (
+	errNotAllowed = errors.New("no --access or --allow setting admits it")
+	errMalformed  = errors.New("its input is malformed")
+)
+
+// Use is what Claude wants to do.
+type Use struct {
+	Tool  string
+	Input json.RawMessage
+	// Cwd is where a relative path starts, if that is not the project.
+	Cwd string
+}
+
+// Verdict is the gate's word on a use.
+type Verdict struct {
+	// Denial is the reason, or nil if the use is admitted.
+	Denial error
+	// Subject is the file, pattern, command or address, on one short line.
+	Subject string
+	Writes  bool
+}
+
+// Gate judges the tool uses of one call. The CLI's flags alone would let Claude read past chats and
+// the user's additional directories, and run what the user's own rules allow.
+type Gate struct {
+	policy *Policy
+	// spills are the files in which the CLI keeps this call's long tool results until it exits.
+	spills []string
+}
+
+// NewGate judges by a policy. It is not safe for concurrent use.
+func NewGate(policy *Policy) *Gate { return &Gate{policy: policy} }
+
+// arguments are those of a use that the gate looks at.
+type arguments struct {
+	cwd     string
+	file    string
+	subject string
+	// searched is where a search starts.
+	searched string
+}
+
+// arguments matches keys exactly, as the CLI does. A struct would let "FILE_PATH" stand in for
+// "file_path", and the gate would judge another file than the one that is read.
+func (g *Gate) arguments(use Use) (arguments, error) {
+	args := arguments{cwd: cmp.Or(use.Cwd, g.policy.Project)}
+	var given map[string]json.RawMessage
+	if json.Unmarshal(use.Input, &given) != nil {
+		return args, errMalformed
+	}
+	known := tools[use.Tool]
+	for target, name := range map[*string]string{&args.file: known.file, &args.subject: known.subject, &args.searched: "path"} {
+		value, present := given[name]
+		if name != "" && present && json.Unmarshal(value, target) != nil {
+			return args, errMalformed
+		}
+	}
+	return args, nil
+}
+
+// Judge denies what it does not understand.
+func (g *Gate) Judge(use Use) Verdict {
+	known := tools[use.Tool]
+	args, err := g.arguments(use)
+	verdict := Verdict{Denial: err, Subject: g.subject(args), Writes: known.effect == writesFiles}
+	if !slices.Contains(g.policy.Tools(), use.Tool) {
+		verdict.Denial = errNotAllowed
+	}
+	if verdict.Denial == nil && known.judge != nil {
+		verdict.Denial = known.judge(g, args)
+	}
+	return verdict
+}
+
+// Activity words a use for a line of progress.
+func (g *Gate) Activity(use Use) string {
+	args, _ := g.arguments(use) // A malformed use has no subject to show.
+	activity := cmp.Or(tools[use.Tool].activity, "Using "+use.Tool)
+	return strings.TrimSpace(activity + " " + g.subject(args))
+}
+
+func (g *Gate) subject(args arguments) string {
+	if args.file != "" {
+		path := filepath.Clean(absolute(args.cwd, args.file))
+		return text.Clip(g.policy.Name(path), 300)
+	}
+	subject := args.subject
+	if args.searched != "" {
+		subject += " in " + g.policy.Name(args.searched)
+	}
+	return text.Clip(g.policy.Redact(subject), 200)
+}
+
+var spillNotice = regexp.MustCompile(`\A<persisted-output>\n.* saved to: (.+)\n`)
+
+// NoteResult opens the file to which the CLI has moved a long result. A project's file can imitate
+// the notice, so it counts only if the file is named after the tool use, which no earlier one is.
+func (g *Gate) NoteResult(useID, result string) {
+	notice := spillNotice.FindStringSubmatch(result)
+	if notice != nil && filepath.Base(notice[1]) == useID+".txt" {
+		g.spills = append(g.spills, notice[1])
+	}
+}
+
+func (g *Gate) readable(path string) error {
+	if slices.Contains(g.spills, path) {
+		return nil
+	}
+	_, err := g.policy.Readable(path)
+	return err
+}
+
+func (g *Gate) judgeRead(args arguments) error { return judgePath(args.cwd, args.file, g.readable) }
+
+func (g *Gate) judgeGrep(args arguments) error { return judgePath(args.cwd, args.searched, g.readable) }
+
+func (g *Gate) judgeGlob(args arguments) error {
+	base, below := doublestar.SplitPattern(filepath.ToSlash(args.subject))
+	if strings.Contains(below, "../") {
+		return ErrOutside
+	}
+	if err := judgePath(args.cwd, args.searched, g.readable); err != nil {
+		return err
+	}
+	return judgePath(absolute(args.cwd, args.searched), base, g.readable)
+}
+
+func (g *Gate) judgeWrite(args arguments) error {
+	return judgePath(args.cwd, args.file, g.policy.writable)
+}
+
+func (g *Gate) judgeBash(args arguments) error { return g.policy.runnable("Bash", args.subject) }
+
+func (g *Gate) judgeFetch(args arguments) error {
+	address, err := url.Parse(args.subject)
+	if err != nil {
+		return errMalformed
+	}
+	domain := "domain:" + strings.ToLower(address.Hostname())
+	fits := func(scope string) bool { return wildcardMatch(strings.ToLower(scope), domain) }
+	if !g.policy.allows("WebFetch", fits) {
+		return errNotAllowed
+	}
+	return nil
+}
+
+// judgePath checks both meanings of "link/..": with the link followed first, and without.
+func judgePath(cwd, path string, check func(string) error) error {
+	path = absolute(cwd, path)
+	if err := check(filepath.Clean(path)); err != nil {
+		return err
+	}
+	if !strings.Contains(path, "..") {
+		return nil
+	}
+	resolved, err := paths.Real(path)
+	if err != nil {
+		return nil // It leads nowhere that way.
+	}
+	return check(resolved)
+}
+
+// absolute reads a path as the CLI's tools do, and keeps its "..".
+func absolute(cwd, path string) string {
+	path = paths.ExpandHome(strings.TrimSpace(path))
+	if filepath.IsAbs(path) {
+		return path
+	}
+	if strings.HasPrefix(filepath.ToSlash(path), "/") { // On Windows, the root of the current drive.
+		return filepath.VolumeName(cwd) + path
+	}
+	return cwd + string(filepath.Separator) + path
+}

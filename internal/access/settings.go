@@ -1,0 +1,121 @@
+package access
+
+import (
+	"slices"
+	"strings"
+
+	"claudecode-mcp/internal/text"
+)
+
+// Level says what Claude's own file tools may do.
+type Level string
+
+// The levels of access.
+const (
+	None Level = "none"
+	Read Level = "read"
+	Edit Level = "edit"
+)
+
+// Settings are the user's choices about what may be touched.
+type Settings struct {
+	// Project is the real path of the project, or "" if the server has none.
+	Project      string
+	AddDirs      []string
+	Level        Level
+	Allow        []Rule
+	TrustProject bool
+}
+
+// SeesProject reports whether Claude may read the project by itself.
+func (s Settings) SeesProject() bool { return s.Project != "" && s.Level != None }
+
+// EditsProject reports whether Claude may change any of its files.
+func (s Settings) EditsProject() bool { return s.Project != "" && s.Level == Edit }
+
+// TrustsProject reports whether the project's own configuration may run programs.
+func (s Settings) TrustsProject() bool { return s.Project != "" && s.TrustProject }
+
+// AllowsAll reports whether an --allow rule admits every use of a tool.
+func (s Settings) AllowsAll(tool string) bool { return slices.Contains(s.Allow, Rule{Tool: tool}) }
+
+// Tools lists the CLI's tools that Claude gets.
+func (s Settings) Tools() []string {
+	var wanted []string
+	if s.SeesProject() {
+		wanted = append(wanted, "Read", "Grep", "Glob")
+	}
+	if s.EditsProject() {
+		wanted = append(wanted, "Edit", "Write")
+	}
+	for _, rule := range s.Allow {
+		wanted = append(wanted, rule.Tool)
+		if rule.Tool == "Edit" {
+			wanted = append(wanted, "Write") // To the CLI, an Edit rule covers both.
+		}
+	}
+
+	var names []string
+	for _, name := range wanted {
+		nothingToWrite := s.Project == "" && tools[name].effect == writesFiles
+		if !nothingToWrite && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// ReadOnly reports whether a call changes nothing. A trusted project's hooks can do anything.
+func (s Settings) ReadOnly() bool {
+	for _, name := range s.Tools() {
+		if effect := tools[name].effect; effect != readsFiles && effect != readsWeb {
+			return false
+		}
+	}
+	return !s.TrustProject
+}
+
+// AllowRules are the --allow rules as they are written.
+func (s Settings) AllowRules() []string {
+	var rules []string
+	for _, rule := range s.Allow {
+		rules = append(rules, rule.String())
+	}
+	return rules
+}
+
+// Describe says what Claude can touch.
+func (s Settings) Describe() string {
+	description := s.describeFiles() + "; " + s.describeTools() + "."
+	if s.TrustProject {
+		description += " The project's own hooks run."
+	}
+	return description
+}
+
+func (s Settings) describeFiles() string {
+	if s.Project == "" {
+		return "No project is set, so Claude sees only what you send"
+	}
+	if s.Level == None {
+		return "Claude sees only what you send and the project's instructions"
+	}
+	description := "Claude can read and search the project"
+	if len(s.AddDirs) > 0 {
+		description += " and the added folders"
+	}
+	if s.Level == Edit {
+		description += ", and change the project's files"
+	}
+	return description
+}
+
+func (s Settings) describeTools() string {
+	if len(s.Allow) > 0 {
+		return "it may also use " + text.Clip(strings.Join(s.AllowRules(), ", "), 160)
+	}
+	if s.EditsProject() {
+		return "it cannot run commands"
+	}
+	return "it cannot write or run anything"
+}

@@ -1,0 +1,46 @@
+package access
+
+// effect is what a tool can do.
+type effect int
+
+const (
+	// anything is assumed of a tool that is not in the table.
+	anything effect = iota
+	readsFiles
+	readsWeb
+	writesFiles
+)
+
+// tool is what the server knows of one of the CLI's tools.
+type tool struct {
+	effect effect
+	// activity starts a line of progress.
+	activity string
+	// file is the argument that names a file. Without one, subject is the argument to show.
+	file    string
+	subject string
+	// judge tells why a use is denied. Without it, a rule that gives Claude the tool admits every use.
+	judge func(*Gate, arguments) error
+	// scopeExample is set if an --allow rule may have a scope, which must start with scopePrefix.
+	scopeExample string
+	scopePrefix  string
+}
+
+var tools = map[string]tool{
+	"Read": {effect: readsFiles, activity: "Reading", file: "file_path", judge: (*Gate).judgeRead},
+	"Grep": {effect: readsFiles, activity: "Searching for", subject: "pattern", judge: (*Gate).judgeGrep},
+	"Glob": {effect: readsFiles, activity: "Listing", subject: "pattern", judge: (*Gate).judgeGlob},
+
+	"Edit":         {effect: writesFiles, activity: "Editing", file: "file_path", judge: (*Gate).judgeWrite, scopeExample: "docs/**"},
+	"Write":        {effect: writesFiles, activity: "Writing", file: "file_path", judge: (*Gate).judgeWrite},
+	"NotebookEdit": {effect: writesFiles, activity: "Editing", file: "notebook_path", judge: (*Gate).judgeWrite},
+
+	"Bash":       {activity: "Running", subject: "command", judge: (*Gate).judgeBash, scopeExample: "go test:*"},
+	"PowerShell": {activity: "Running", subject: "command"},
+
+	"WebSearch": {effect: readsWeb, activity: "Searching the web for", subject: "query"},
+	"WebFetch": {
+		effect: readsWeb, activity: "Fetching", subject: "url", judge: (*Gate).judgeFetch,
+		scopeExample: "domain:example.com", scopePrefix: "domain:",
+	},
+}

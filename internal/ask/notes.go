@@ -1,0 +1,51 @@
+package ask
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"claudecode-mcp/internal/text"
+)
+
+func (s *supervisor) remark(note string) { s.remarks = appendNew(s.remarks, note) }
+
+// notes tell the caller what Claude was denied and what it changed.
+func (s *supervisor) notes() []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var denied, changed, unfinished []string
+	for _, a := range s.actions {
+		if a.verdict == nil { // The call ended before it could run.
+			continue
+		}
+		succeeded := a.done && !a.failed
+		switch {
+		case succeeded && a.verdict.Writes:
+			changed = appendNew(changed, a.verdict.Subject)
+		case !succeeded && a.verdict.Denial != nil:
+			denied = appendNew(denied, fmt.Sprintf("%s %s (%v)", a.use.Tool, a.verdict.Subject, a.verdict.Denial))
+		case !a.done && a.verdict.Writes:
+			unfinished = appendNew(unfinished, a.verdict.Subject)
+		}
+	}
+
+	var notes []string
+	if len(denied) > 0 {
+		notes = append(notes, "Denied: "+text.List(denied, "; ", 30))
+	}
+	if len(changed) > 0 {
+		notes = append(notes, "Changed: "+strings.Join(changed, ", "))
+	}
+	if len(unfinished) > 0 {
+		notes = append(notes, "Perhaps changed, as the call ended during the edit: "+strings.Join(unfinished, ", "))
+	}
+	return append(notes, s.remarks...)
+}
+
+func appendNew(list []string, item string) []string {
+	if slices.Contains(list, item) {
+		return list
+	}
+	return append(list, item)
+}

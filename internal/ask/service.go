@@ -1,0 +1,102 @@
+// Package ask makes one call: it waits in the queue, gathers the message, asks Claude under the
+// policy, repairs a structured answer, and writes the notes. It knows nothing of MCP.
+package ask
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"sync"
+	"time"
+
+	"claudecode-mcp/internal/attach"
+	"claudecode-mcp/internal/claude"
+	"claudecode-mcp/internal/config"
+	"claudecode-mcp/internal/fault"
+	"claudecode-mcp/internal/launch"
+)
+
+// Request is a question for Claude.
+type Request struct {
+	attach.Request
+	SystemPrompt string
+	// Model and Effort default to the settings.
+	Model  string
+	Effort string
+	// Schema is the JSON Schema of a structured answer, or nil for text.
+	Schema []byte
+
+	// Label names the call in the log.
+	Label string
+	// Progress, if set, is told what is going on: one message at a time, and none after the call.
+	Progress func(message string)
+}
+
+// Result is what came of a request. It holds no credential in a failure.
+type Result struct {
+	// Answer is set on a success, and Failure otherwise.
+	Answer  string
+	Failure *fault.Error
+	// IsJSON is set if Answer satisfies the request's schema.
+	IsJSON bool
+	Notes  []string
+	// Usage is set if Claude was asked.
+	Usage *claude.Usage
+}
+
+// Service makes calls under one set of settings.
+type Service struct {
+	settings *config.Settings
+	log      *slog.Logger
+	launcher *launch.Launcher
+	queue    queue
+	calls    sync.WaitGroup
+}
+
+// NewService starts no process.
+func NewService(settings *config.Settings, log *slog.Logger) *Service {
+	return &Service{settings: settings, log: log, launcher: launch.New(), queue: queue{slots: settings.MaxConcurrent}}
+}
+
+// Close returns when every process has gone. The caller must have cancelled the calls that still run.
+func (s *Service) Close() {
+	s.launcher.Close()
+	s.calls.Wait()
+}
+
+// Start returns once the call has its place in the queue, so that calls run in their order.
+func (s *Service) Start(ctx context.Context, request Request) <-chan Result {
+	c := &call{Service: s, Request: request, began: time.Now(), progress: startProgress(request.Progress)}
+	result := make(chan Result, 1)
+	ticket, err := c.enter(ctx)
+	if err != nil {
+		result <- c.finish(ctx, err)
+		return result
+	}
+	s.calls.Go(func() {
+		err := c.run(ctx, ticket)
+		ticket.leave()
+		result <- c.finish(ctx, err)
+	})
+	return result
+}
+
+func (c *call) finish(ctx context.Context, err error) Result {
+	c.progress.stop()
+	took := time.Since(c.began)
+	if c.usage != nil {
+		c.usage.DurationMS = took.Milliseconds()
+	}
+	result := c.result(err)
+
+	outcome := "ok"
+	if ctx.Err() != nil {
+		outcome = "cancelled"
+	} else if err != nil {
+		outcome = string(result.Failure.Kind)
+	}
+	spent := cmp.Or(c.usage, &claude.Usage{})
+	c.log.Debug("call", "tool", c.Label, "outcome", outcome, "duration", took.Round(time.Millisecond),
+		"model", spent.Model, "turns", spent.Turns, "cost_usd", spent.CostUSD, "warm", spent.Warm)
+	return result
+}

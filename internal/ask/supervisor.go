@@ -1,0 +1,134 @@
+package ask
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+
+	"claudecode-mcp/internal/access"
+	"claudecode-mcp/internal/claude"
+	"claudecode-mcp/internal/wire"
+)
+
+var errRefusedByCLI = errors.New("by the Claude settings")
+
+// supervisor puts Claude's tool uses to the gate, and keeps a record for progress and notes.
+type supervisor struct {
+	policy *access.Policy
+	say    func(progress string)
+
+	mu      sync.Mutex
+	gate    *access.Gate
+	actions []*action
+	byID    map[string]*action
+	remarks []string
+}
+
+// action is a tool use and what became of it.
+type action struct {
+	use access.Use
+	// verdict is nil until the use has been judged.
+	verdict *access.Verdict
+	done    bool
+	failed  bool
+}
+
+func newSupervisor(policy *access.Policy, say func(string)) *supervisor {
+	return &supervisor{policy: policy, say: say, gate: access.NewGate(policy), byID: map[string]*action{}}
+}
+
+func (s *supervisor) Redact(message string) string { return s.policy.Redact(message) }
+
+func (s *supervisor) BeforeTool(_ context.Context, use wire.ToolUse) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	a := s.record(use)
+	a.verdict = new(s.gate.Judge(a.use))
+	return a.verdict.Denial
+}
+
+func (s *supervisor) Observe(event wire.Event) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if activity := describe(event); activity != "" {
+		s.say(activity)
+	}
+	switch event := event.(type) {
+	case wire.Reply:
+		s.observeUses(event.Uses)
+	case wire.ToolResult:
+		s.observeResult(event)
+	case wire.ToolRefused:
+		s.observeRefusal(event.ID)
+	case wire.APIFailure:
+		if event.MediaDropped {
+			s.remark("The API could not process an attached image or PDF. It was dropped, and Claude answered without it.")
+		}
+	case wire.Compaction:
+		s.remark("The conversation outgrew the model's context, so the CLI replaced its start by a summary. Details may be lost.")
+	}
+}
+
+// describe words an event for a line of progress, if it is worth one.
+func describe(event wire.Event) string {
+	switch event := event.(type) {
+	case claude.Starting:
+		return "Starting Claude Code"
+	case claude.Sent:
+		return "Waiting for the model"
+	case wire.BlockStart:
+		return map[string]string{"thinking": "Thinking", "text": "Writing"}[event.Kind]
+	case wire.Retry:
+		cause := "API error"
+		if event.Kind == "rate_limit" {
+			cause = "Rate limited"
+		}
+		return fmt.Sprintf("%s, retry %d of %d in %.0f s", cause, event.Attempt, event.Of, max(1, event.Delay.Seconds()))
+	}
+	return ""
+}
+
+func (s *supervisor) observeUses(uses []wire.ToolUse) {
+	for _, use := range uses {
+		if use.Name != claude.AnswerTool {
+			s.say(s.gate.Activity(s.record(use).use))
+		}
+	}
+}
+
+func (s *supervisor) observeResult(result wire.ToolResult) {
+	s.gate.NoteResult(result.ID, result.Text)
+	if a := s.judged(result.ID); a != nil {
+		a.done = true
+		a.failed = result.Failed
+	}
+}
+
+func (s *supervisor) observeRefusal(id string) {
+	if a := s.judged(id); a != nil && a.verdict.Denial == nil {
+		a.verdict.Denial = errRefusedByCLI
+	}
+}
+
+// judged returns a use that has ended. The CLI refuses some without asking the gate, such as that
+// of a tool which it lacks. Those are judged now, so that the notes can give the reason.
+func (s *supervisor) judged(id string) *action {
+	a := s.byID[id]
+	if a != nil && a.verdict == nil {
+		a.verdict = new(s.gate.Judge(a.use))
+	}
+	return a
+}
+
+// record returns the action of a use, of which both a callback and an event tell.
+func (s *supervisor) record(use wire.ToolUse) *action {
+	a := s.byID[use.ID]
+	if a == nil {
+		a = &action{}
+		s.byID[use.ID] = a
+		s.actions = append(s.actions, a)
+	}
+	a.use = access.Use{Tool: use.Name, Input: use.Input, Cwd: use.Cwd}
+	return a
+}

@@ -1,0 +1,49 @@
+// Package mcpserver offers the three tools over MCP on a pair of streams. No other package of the
+// server knows MCP.
+package mcpserver
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/mark3labs/mcp-go/mcp"
+	"github.com/mark3labs/mcp-go/server"
+
+	"claudecode-mcp/internal/ask"
+	"claudecode-mcp/internal/config"
+	"claudecode-mcp/internal/fault"
+)
+
+// Server turns tool calls into calls of a service.
+type Server struct {
+	service *ask.Service
+	// protocol knows each version of MCP. It checks a call's envelope and dresses its result, and the
+	// call itself runs beside it.
+	protocol *server.MCPServer
+}
+
+// New declares the tools as they are under these settings.
+func New(service *ask.Service, settings *config.Settings, version string) *Server {
+	protocol := server.NewMCPServer("claudecode-mcp", version,
+		server.WithToolCapabilities(false), server.WithInstructions(Instructions), server.WithRecovery())
+	for _, tool := range All {
+		protocol.AddTool(tool.declare(settings.Access), func(context.Context, mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+			return &mcp.CallToolResult{}, nil
+		})
+	}
+	return &Server{service: service, protocol: protocol}
+}
+
+// Call is Start for a tool's arguments as a client wrote them. Wrong ones give a result too, so
+// that the calling model can read it.
+func (t Tool) Call(ctx context.Context, service *ask.Service, arguments json.RawMessage, progress func(string)) <-chan ask.Result {
+	request, err := t.parse(arguments)
+	if err != nil {
+		refusal := make(chan ask.Result, 1)
+		refusal <- ask.Result{Failure: fault.From(err)}
+		return refusal
+	}
+	request.Label = t.Name
+	request.Progress = progress
+	return service.Start(ctx, request)
+}

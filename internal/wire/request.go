@@ -1,0 +1,166 @@
+package wire
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"claudecode-mcp/internal/fault"
+)
+
+// Request is a control request. The functions in this file make them.
+type Request struct {
+	body requestBody
+	// into, if set, receives the response.
+	into any
+}
+
+// requestBody's subtype says which of its fields count.
+type requestBody struct {
+	Subtype string `json:"subtype"`
+
+	SystemPrompt       []string           `json:"systemPrompt,omitempty"`
+	AppendSystemPrompt string             `json:"appendSystemPrompt,omitempty"`
+	JSONSchema         json.RawMessage    `json:"jsonSchema,omitempty"`
+	Hooks              map[Hook][]matcher `json:"hooks,omitempty"`
+
+	Cwd      string          `json:"cwd,omitempty"`
+	Model    string          `json:"model,omitempty"`
+	Settings *effortSettings `json:"settings,omitempty"`
+}
+
+// Setup is what `initialize` tells the CLI.
+type Setup struct {
+	SystemPrompt string
+	// Instructions follow the system prompt.
+	Instructions string
+	Schema       json.RawMessage
+	Hooks        []Hook
+}
+
+// Greeting is the response to `initialize`.
+type Greeting struct {
+	Account      Account `json:"account"`
+	HooksApplied *bool   `json:"hooks_applied"`
+}
+
+// Account is the CLI's word on which credential it uses.
+type Account struct {
+	APIKeySource string `json:"apiKeySource"`
+	TokenSource  string `json:"tokenSource"`
+	Subscription string `json:"subscriptionType"`
+	Provider     string `json:"apiProvider"`
+}
+
+// Initialize must come first, and counts only once.
+func Initialize(setup Setup, into *Greeting) Request {
+	body := requestBody{
+		Subtype:            "initialize",
+		AppendSystemPrompt: setup.Instructions,
+		JSONSchema:         setup.Schema,
+		Hooks:              matchers(setup.Hooks),
+	}
+	if setup.SystemPrompt != "" {
+		body.SystemPrompt = []string{setup.SystemPrompt}
+	}
+	return Request{body, into}
+}
+
+// The requests whose refusal callers tell apart.
+const (
+	ClaimRequest = "claim_session"
+	ModelRequest = "set_model"
+)
+
+// Claim wakes a spare.
+func Claim(dir string) Request { return Request{body: requestBody{Subtype: ClaimRequest, Cwd: dir}} }
+
+// SetModel does for a spare what --model does for a new process.
+func SetModel(model string) Request {
+	return Request{body: requestBody{Subtype: ModelRequest, Model: model}}
+}
+
+// effortSettings beat CLAUDE_CODE_EFFORT_LEVEL in the user's settings, which --effort does not.
+type effortSettings struct {
+	Level string `json:"effortLevel"`
+	Env   struct {
+		Level string `json:"CLAUDE_CODE_EFFORT_LEVEL"`
+	} `json:"env"`
+}
+
+// SetEffort beats every other way to choose the effort.
+func SetEffort(level string) Request {
+	settings := &effortSettings{Level: level}
+	settings.Env.Level = level
+	return Request{body: requestBody{Subtype: "apply_flag_settings", Settings: settings}}
+}
+
+// Refusal is the CLI's no to a control request.
+type Refusal struct {
+	Request string
+	error
+}
+
+func (r Refusal) Unwrap() error { return r.error }
+
+// Exchange sends requests, and waits until the CLI has accepted all of them or the limit has passed.
+// Events that come meanwhile go to handle.
+func (c *Conn) Exchange(ctx context.Context, limit time.Duration, handle func(Event) error, requests ...Request) error {
+	deadline, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+
+	var pending []string
+	sent := map[string]Request{}
+	for _, request := range requests {
+		id := c.request(request.body)
+		pending = append(pending, id)
+		sent[id] = request
+	}
+	for len(pending) > 0 {
+		event, err := c.Next(deadline)
+		if err != nil && deadline.Err() != nil && ctx.Err() == nil {
+			return fault.CLIFailed.Errorf("the CLI did not answer the request %q within %v. Check that `claude -p hello` works in the project.",
+				sent[pending[0]].body.Subtype, limit)
+		}
+		if err != nil {
+			return err
+		}
+		if answer, ok := event.(response); ok && slices.Contains(pending, answer.RequestID) {
+			pending = slices.DeleteFunc(pending, func(id string) bool { return id == answer.RequestID })
+			err = sent[answer.RequestID].receive(answer)
+		} else {
+			err = handle(event)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *Conn) request(body requestBody) (id string) {
+	id = body.Subtype + "-" + strconv.FormatInt(c.requests.Add(1), 10)
+	c.sendJSON(struct {
+		Type      string      `json:"type"`
+		RequestID string      `json:"request_id"`
+		Request   requestBody `json:"request"`
+	}{"control_request", id, body})
+	return id
+}
+
+func (r Request) receive(answer response) error {
+	subtype := r.body.Subtype
+	if answer.Subtype == "error" {
+		return Refusal{subtype, fault.CLIFailed.Errorf("the CLI refused the request %q: %s. Run `claudecode-mcp doctor`.", subtype, answer.Error)}
+	}
+	if r.into == nil {
+		return nil
+	}
+	if err := json.Unmarshal(answer.Body, r.into); err != nil {
+		return fmt.Errorf("the CLI's response to %q cannot be read: %w", subtype, err)
+	}
+	return nil
+}
