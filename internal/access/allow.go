@@ -21,7 +21,7 @@ func (p *Policy) allows(tool string, fits func(scope string) bool) bool {
 // covers reports whether the scope of an --allow rule takes in a path.
 func (p *Policy) covers(scope, path string) bool {
 	// What a deny rule takes in at any depth, an allow rule admits only where it is written.
-	patterns := parsePatterns(scope, p.Project, p.Roots())
+	patterns := parsePatterns(scope, p.Project, p.roots())
 	for i := range patterns {
 		patterns[i].anyDepth = !strings.Contains(scope, "/")
 	}

@@ -2,6 +2,7 @@ package access
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -44,7 +45,7 @@ func (p *Policy) withPatterns(rule Rule, anchor string) pathRule {
 	if !aboutFiles || rule.Scope == "" {
 		return pathRule{Rule: rule}
 	}
-	bases := p.Roots()
+	bases := p.roots()
 	// A rule that was written for the repository's root still means its files from a subfolder.
 	if paths.Holds(anchor, p.Project) && !slices.Contains(bases, anchor) {
 		bases = append(slices.Clone(bases), anchor)
@@ -124,4 +125,21 @@ func (l ruleList) portable() []string {
 		}
 	}
 	return rules
+}
+
+// deniedFrom judges a place outside all allowed folders as if dir were one, so that a rule such as
+// Read(.env) holds there too.
+func (p *Policy) deniedFrom(dir string, place Place) error {
+	there := &Policy{}
+	for _, list := range p.lists {
+		moved := ruleList{source: list.source}
+		for _, rule := range list.rules {
+			if len(rule.patterns) > 0 && rule.patterns[0].relative {
+				bases := []string{dir, filepath.VolumeName(dir) + string(filepath.Separator)}
+				moved.rules = append(moved.rules, pathRule{rule.Rule, parsePatterns(rule.Scope, list.anchor, bases)})
+			}
+		}
+		there.lists = append(there.lists, moved)
+	}
+	return there.denied("Read", place)
 }

@@ -2,6 +2,7 @@ package access
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"net/url"
@@ -9,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -35,18 +37,22 @@ type Verdict struct {
 	Denial error
 	// Subject is the file, pattern, command or address, on one short line.
 	Subject string
-	Writes  bool
+	// File is the absolute path of the file that it reads or writes, if it names one.
+	File   string
+	Writes bool
 }
 
 // Gate judges the tool uses of one call. The CLI's flags alone would let Claude read past chats and
 // the user's additional directories, and run what the user's own rules allow.
 type Gate struct {
 	policy *Policy
+
+	mu sync.Mutex
 	// spills are the files in which the CLI keeps this call's long tool results until it exits.
 	spills []string
 }
 
-// NewGate judges by a policy. It is not safe for concurrent use.
+// NewGate judges by a policy.
 func NewGate(policy *Policy) *Gate { return &Gate{policy: policy} }
 
 // arguments are those of a use that the gate looks at.
@@ -56,6 +62,13 @@ type arguments struct {
 	subject string
 	// searched is where a search starts.
 	searched string
+}
+
+func (a arguments) filePath() string {
+	if a.file == "" {
+		return ""
+	}
+	return filepath.Clean(absolute(a.cwd, a.file))
 }
 
 // arguments matches keys exactly, as the CLI does. A struct would let "FILE_PATH" stand in for
@@ -77,15 +90,15 @@ func (g *Gate) arguments(use Use) (arguments, error) {
 }
 
 // Judge denies what it does not understand.
-func (g *Gate) Judge(use Use) Verdict {
+func (g *Gate) Judge(ctx context.Context, use Use) Verdict {
 	known := tools[use.Tool]
 	args, err := g.arguments(use)
-	verdict := Verdict{Denial: err, Subject: g.subject(args), Writes: known.effect == writesFiles}
-	if !slices.Contains(g.policy.Tools(), use.Tool) {
+	verdict := Verdict{Denial: err, Subject: g.subject(args), File: args.filePath(), Writes: known.effect == writesFiles}
+	if !g.policy.gives(use.Tool) {
 		verdict.Denial = errNotAllowed
 	}
 	if verdict.Denial == nil && known.judge != nil {
-		verdict.Denial = known.judge(g, args)
+		verdict.Denial = known.judge(g, ctx, args)
 	}
 	return verdict
 }
@@ -99,8 +112,7 @@ func (g *Gate) Activity(use Use) string {
 
 func (g *Gate) subject(args arguments) string {
 	if args.file != "" {
-		path := filepath.Clean(absolute(args.cwd, args.file))
-		return text.Clip(g.policy.Name(path), 300)
+		return text.Clip(g.policy.Name(args.filePath()), 300)
 	}
 	subject := args.subject
 	if args.searched != "" {
@@ -116,23 +128,38 @@ var spillNotice = regexp.MustCompile(`\A<persisted-output>\n.* saved to: (.+)\n`
 func (g *Gate) NoteResult(useID, result string) {
 	notice := spillNotice.FindStringSubmatch(result)
 	if notice != nil && filepath.Base(notice[1]) == useID+".txt" {
+		g.mu.Lock()
+		defer g.mu.Unlock()
 		g.spills = append(g.spills, notice[1])
 	}
 }
 
-func (g *Gate) readable(path string) error {
-	if slices.Contains(g.spills, path) {
-		return nil
-	}
-	_, err := g.policy.Readable(path)
-	return err
+func (g *Gate) isSpill(path string) bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return slices.Contains(g.spills, path)
 }
 
-func (g *Gate) judgeRead(args arguments) error { return judgePath(args.cwd, args.file, g.readable) }
+func (g *Gate) readable(path string) error {
+	if g.isSpill(path) {
+		return nil
+	}
+	place, err := g.policy.Findable(path)
+	if err != nil {
+		return err
+	}
+	return g.policy.ScreenFile(place)
+}
 
-func (g *Gate) judgeGrep(args arguments) error { return judgePath(args.cwd, args.searched, g.readable) }
+func (g *Gate) judgeRead(_ context.Context, args arguments) error {
+	return judgePath(args.cwd, args.file, g.readable)
+}
 
-func (g *Gate) judgeGlob(args arguments) error {
+func (g *Gate) judgeGrep(_ context.Context, args arguments) error {
+	return judgePath(args.cwd, args.searched, g.readable)
+}
+
+func (g *Gate) judgeGlob(_ context.Context, args arguments) error {
 	base, below := doublestar.SplitPattern(filepath.ToSlash(args.subject))
 	if strings.Contains(below, "../") {
 		return ErrOutside
@@ -143,13 +170,15 @@ func (g *Gate) judgeGlob(args arguments) error {
 	return judgePath(absolute(args.cwd, args.searched), base, g.readable)
 }
 
-func (g *Gate) judgeWrite(args arguments) error {
-	return judgePath(args.cwd, args.file, g.policy.writable)
+func (g *Gate) judgeWrite(ctx context.Context, args arguments) error {
+	return judgePath(args.cwd, args.file, func(path string) error { return g.policy.writable(ctx, path) })
 }
 
-func (g *Gate) judgeBash(args arguments) error { return g.policy.runnable("Bash", args.subject) }
+func (g *Gate) judgeBash(_ context.Context, args arguments) error {
+	return g.policy.runnable("Bash", args.subject)
+}
 
-func (g *Gate) judgeFetch(args arguments) error {
+func (g *Gate) judgeFetch(_ context.Context, args arguments) error {
 	address, err := url.Parse(args.subject)
 	if err != nil {
 		return errMalformed

@@ -235,6 +235,51 @@ var verdictCases = map[string]verdictCase{
 			`Grep {"path":"docs"}`: "rule Read(/docs)",
 		},
 	},
+	"secrets": {
+		settings: Settings{Level: Edit},
+		allow:    []string{"Read(opened.env)"},
+		files:    map[string]string{"project/.env": "", "project/key.txt": keyFile, "project/credentials/a.go": "", "project/opened.env": keyFile},
+		uses: map[string]string{
+			"Read .env":                   secret,
+			"Read key.txt":                secret,
+			"Read .git/config":            secret,
+			"Read $/extra/id_rsa":         secret,
+			`Grep {"path":".env"}`:        secret,
+			`Grep {"path":".git"}`:        secret,
+			"Glob .git/*":                 secret,
+			"Edit .env":                   secret,
+			"Edit key.txt":                secret,
+			"Write new.env":               admitted,
+			"Read opened.env":             admitted,
+			"Read .env.example":           admitted,
+			`Grep {"path":"credentials"}`: admitted,
+		},
+	},
+	"what steers an agent": {settings: Settings{Level: Edit}, allow: []string{"Edit(AGENTS.md)", "Edit(.roo/**)"}, uses: map[string]string{
+		"Write .roo/mcp.json":            configured,
+		"Write .cursorrules":             configured,
+		"Write api/CLAUDE.md":            configured,
+		"Write .github/hooks/a.json":     configured,
+		"Write AGENTS.md":                admitted,
+		"Write .github/workflows/ci.yml": admitted,
+	}},
+	"another worktree": {
+		settings: Settings{Level: Edit},
+		files: map[string]string{
+			"project/.git/HEAD": "", "project/.claude/settings.json": denying("Read(/docs)"),
+			"project/.git/worktrees/t/gitdir": "$/tree/.git", "project/.git/worktrees/t/commondir": "../..",
+			"tree/.git": "gitdir: $/project/.git/worktrees/t", "tree/.claude/settings.json": denying("Read(/theirs)"),
+			"project/.git/worktrees/claimed/gitdir": "$/outside/.git", "project/.git/worktrees/claimed/commondir": "../..",
+		},
+		uses: map[string]string{
+			"Read $/tree/a.txt":     admitted,
+			"Read $/tree/docs/a.md": "rule Read(/docs)",
+			"Read $/tree/theirs":    "rule Read(/theirs)",
+			"Read $/tree/.env":      secret,
+			"Write $/tree/a.txt":    outside,
+			"Read $/outside/s.txt":  outside,
+		},
+	},
 	"a rule for a whole tool": {
 		files: map[string]string{"project/.claude/settings.json": denying("Re*")},
 		uses:  map[string]string{"Read a.txt": "rule Re*"},
@@ -259,7 +304,7 @@ func TestVerdicts(t *testing.T) {
 			w := newWorld(t, c.files)
 			gate := NewGate(w.policy(c.settings, c.allow...))
 			for use, reason := range c.uses {
-				checkDenial(t, use, gate.Judge(w.use(use)).Denial, reason)
+				checkDenial(t, use, gate.Judge(t.Context(), w.use(use)).Denial, reason)
 			}
 		})
 	}
@@ -283,7 +328,7 @@ func TestOnlyAnOwnSpillFileIsOpened(t *testing.T) {
 	gate.NoteResult("toolu_2", notice+w.path("outside/s.txt")+"\n")
 	gate.NoteResult("toolu_3", "1\t"+notice+w.path("outside/toolu_3.txt")+"\n")
 	for name, reason := range map[string]string{"toolu_1.txt": admitted, "s.txt": outside, "toolu_3.txt": outside} {
-		checkDenial(t, name, gate.Judge(w.use("Read $/outside/"+name)).Denial, reason)
+		checkDenial(t, name, gate.Judge(t.Context(), w.use("Read $/outside/"+name)).Denial, reason)
 	}
 }
 

@@ -2,11 +2,11 @@ package access
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"path/filepath"
-	"runtime"
 	"slices"
 
 	"claudecode-mcp/internal/fault"
@@ -17,12 +17,6 @@ import (
 
 const maxSettingsBytes = 4 << 20
 
-var managedDirs = map[string]string{
-	"linux":   "/etc/claude-code",
-	"darwin":  "/Library/Application Support/ClaudeCode",
-	"windows": `C:\Program Files\ClaudeCode`,
-}
-
 // source is a settings file.
 type source struct {
 	path string
@@ -30,6 +24,8 @@ type source struct {
 	anchor string
 	// native is set if the CLI loads the file's deny rules by itself.
 	native bool
+	// managed is set if it is an organisation's.
+	managed bool
 }
 
 type settingsFile struct {
@@ -43,14 +39,22 @@ type settingsFile struct {
 // Load reads the deny rules that hold now. It fails rather than skip any.
 func Load(settings Settings) (*Policy, error) {
 	p := &Policy{Settings: settings}
+	p.findWorktrees()
+	if err := p.loadRules(); err != nil {
+		return p, err
+	}
+	return p, p.guardPrivateFiles()
+}
+
+func (p *Policy) loadRules() error {
 	for _, source := range p.sources() {
 		p.Sources = append(p.Sources, source.path)
 		if err := p.load(source); err != nil {
-			return p, fault.InvalidArgument.Errorf(
+			return fault.InvalidArgument.Errorf(
 				"the Claude settings in %s cannot be read, so their deny rules are unknown: %v. Fix or remove that file.", source.path, err)
 		}
 	}
-	return p, p.guardPrivateFiles()
+	return nil
 }
 
 func (p *Policy) sources() []source {
@@ -78,13 +82,48 @@ func (p *Policy) projectSources() []source {
 }
 
 func (p *Policy) managedSources() []source {
-	dir := managedDirs[runtime.GOOS]
-	dropIns, _ := filepath.Glob(filepath.Join(dir, "managed-settings.d", "*.json")) // The pattern is valid.
 	var sources []source
-	for _, path := range append(dropIns, filepath.Join(dir, "managed-settings.json")) {
-		sources = append(sources, source{path: path, anchor: dir, native: true})
+	for _, path := range managedFiles(paths.ManagedDir()) {
+		sources = append(sources, p.managedSource(path))
 	}
 	return sources
+}
+
+// managedFiles skips hidden ones, such as an editor's leftovers, as the CLI does.
+func managedFiles(dir string) []string {
+	dropIns, _ := filepath.Glob(filepath.Join(dir, "managed-settings.d", "[^.]*.json")) // The pattern is valid.
+	return append(dropIns, filepath.Join(dir, "managed-settings.json"))
+}
+
+func (p *Policy) managedSource(path string) source {
+	return source{path: path, anchor: cmp.Or(p.Project, paths.Home()), native: true, managed: true}
+}
+
+// AddManaged takes in the organisation's rules as the CLI has them. They may come from a server, a
+// helper program or the system's registry. It reports whether any of them is new and about files.
+func (p *Policy) AddManaged(deny, ask []string) bool {
+	grown := false
+	for _, rules := range [][]string{deny, ask} {
+		aboutFiles := slices.DeleteFunc(slices.Clone(rules), func(written string) bool {
+			rule, err := parseRule(written)
+			return err != nil || !wildcardMatch(rule.Tool, "Read") && rule.Tool != "Edit"
+		})
+		if slices.ContainsFunc(aboutFiles, p.lacksManaged) {
+			_ = p.addList(p.managedSource("the organisation's managed settings"), aboutFiles) // Each has been parsed.
+			grown = true
+		}
+	}
+	return grown
+}
+
+func (p *Policy) lacksManaged(written string) bool {
+	rule, _ := parseRule(written)
+	for _, list := range p.lists {
+		if list.managed && slices.ContainsFunc(list.rules, func(known pathRule) bool { return known.Rule == rule }) {
+			return false
+		}
+	}
+	return true
 }
 
 func (p *Policy) load(from source) error {
@@ -109,7 +148,8 @@ func (p *Policy) load(from source) error {
 		}
 	}
 	// Nobody is there to ask, so an ask rule is a deny rule, which the CLI must be told.
-	asking := source{path: from.path, anchor: from.anchor}
+	asking := from
+	asking.native = false
 	return errors.Join(p.addList(asking, file.Permissions.Ask), p.addList(from, file.Permissions.Deny))
 }
 
@@ -129,14 +169,18 @@ func (p *Policy) guardPrivateFiles() error {
 	for _, name := range []string{".credentials.json", "projects", "history.jsonl", "file-history", "backups"} {
 		private = append(private, filepath.Join(paths.ClaudeDir(), name))
 	}
-	var rules []string
+	const origin = "the server, since it holds the CLI's login or past chats"
+	var inReach, beyond []string
 	for _, path := range private {
-		place, _ := p.locate(path) // What cannot be resolved is in no allowed folder.
-		if place.Root == "" {
-			continue
-		}
+		place, _ := p.locate(path) // What cannot be resolved is judged as it is written.
 		dir, name := filepath.Split(place.Real)
-		rules = append(rules, Rule{Tool: "Read", Scope: absoluteScope(dir, escapeGlob(name))}.String())
+		rule := Rule{Tool: "Read", Scope: absoluteScope(dir, escapeGlob(name))}.String()
+		if place.Root != "" {
+			inReach = append(inReach, rule)
+		} else {
+			beyond = append(beyond, rule)
+		}
 	}
-	return p.addList(source{path: "the server, since it holds the CLI's login or past chats"}, rules)
+	// The CLI is not told the others: it keeps long tool results among the chats, for Claude to read.
+	return errors.Join(p.addList(source{path: origin}, inReach), p.addList(source{path: origin, native: true}, beyond))
 }

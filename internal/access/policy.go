@@ -3,6 +3,8 @@
 package access
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"os"
 	"path/filepath"
@@ -25,7 +27,8 @@ type Policy struct {
 	// Sources are the settings files that were consulted, whether they exist or not.
 	Sources []string
 
-	lists []ruleList
+	lists     []ruleList
+	worktrees []worktree
 	// env holds the variables that those files define.
 	env []string
 }
@@ -40,8 +43,8 @@ type Place struct {
 	Root string
 }
 
-// Roots are the folders that may be read.
-func (p *Policy) Roots() []string {
+// roots are the folders that the user has chosen.
+func (p *Policy) roots() []string {
 	if p.Project == "" {
 		return p.AddDirs
 	}
@@ -76,14 +79,78 @@ func (p *Policy) Readable(path string) (Place, error) {
 	if place.Root == "" {
 		return place, ErrOutside
 	}
-	return place, p.denied("Read", place)
+	return place, p.deniedToRead(place)
 }
 
-// Denied is Readable for a path whose content comes from elsewhere, such as git's history: only
-// the deny rules count.
-func (p *Policy) Denied(path string) error {
+// Anywhere is Readable for a path that a person has named, to which only the deny rules apply.
+func (p *Policy) Anywhere(path string) (Place, error) {
+	place, err := p.locate(path)
+	if err != nil {
+		return place, err
+	}
+	if place.Root == "" {
+		place.Root = place.Real
+		if !paths.IsDir(place.Real) {
+			place.Root = filepath.Dir(place.Real)
+		}
+		if err := p.deniedFrom(place.Root, place); err != nil {
+			return place, err
+		}
+	}
+	return place, p.deniedToRead(place)
+}
+
+func (p *Policy) deniedToRead(place Place) error {
+	if err := p.denied("Read", place); err != nil {
+		return err
+	}
+	return p.deniedInWorktree(place)
+}
+
+// FindableIn is Findable for a file below a folder that the policy has admitted.
+func (p *Policy) FindableIn(folder Place, name string) (Place, error) {
+	path := filepath.Join(folder.Path, name)
+	if p.rootOf(folder.Real) != "" {
+		return p.Findable(path)
+	}
+	place, err := p.Anywhere(path) // A person has named the folder.
+	if err == nil && !paths.Holds(folder.Real, place.Real) {
+		err = ErrOutside
+	}
+	if err != nil {
+		return place, err
+	}
+	place.Root = folder.Real
+	return place, cmp.Or(p.deniedFrom(folder.Real, place), p.screenName(place))
+}
+
+// Findable is Readable for a file that the caller has not named: one in a folder, a diff or a
+// search, or that Claude asks for. Its content must be screened too.
+func (p *Policy) Findable(path string) (Place, error) {
+	place, err := p.Readable(path)
+	if err != nil {
+		return place, err
+	}
+	return place, p.screenName(place)
+}
+
+// Tracked is Findable for a path whose content comes from elsewhere than the disk, such as git's
+// history. It may lie anywhere.
+func (p *Policy) Tracked(path string) (Place, error) {
 	place, _ := p.locate(path) // Where the links lead nowhere, the path as written is judged.
-	return p.denied("Read", place)
+	if err := p.deniedToRead(place); err != nil {
+		return place, err
+	}
+	if namedLikeSecret(place.Path) && !p.opened(place) { // A folder may have taken its place.
+		return place, ErrSecret
+	}
+	return place, p.screenName(place)
+}
+
+// Repo opens the repository that holds dir. Trust in the project does not extend to added folders.
+func (p *Policy) Repo(ctx context.Context, dir string) (*git.Repo, error) {
+	ours := paths.Holds(p.Project, dir) || slices.Contains(p.Worktrees(), dir)
+	return git.Open(ctx, dir, git.Options{Trusted: p.TrustsProject() && ours, Index: p.GitIndex})
 }
 
 // Name is a path as it is shown to callers and to Claude.
@@ -110,15 +177,24 @@ func (p *Policy) locate(path string) (Place, error) {
 		return place, err
 	}
 	place.Real = resolved
-	for _, root := range p.Roots() {
-		if paths.Holds(root, resolved) {
-			place.Root = root
-			break
-		}
-	}
+	place.Root = p.rootOf(resolved)
 	linkedIntoProject := !paths.Holds(p.Project, path) && paths.Holds(p.Project, resolved)
 	if linkedIntoProject {
 		place.Name = p.Name(resolved)
 	}
 	return place, nil
+}
+
+// rootOf is the allowed folder that holds a real path. A worktree may lie in the project, or hold it.
+func (p *Policy) rootOf(path string) string {
+	root := ""
+	if i := slices.IndexFunc(p.roots(), func(dir string) bool { return paths.Holds(dir, path) }); i >= 0 {
+		root = p.roots()[i]
+	}
+	for _, w := range p.worktrees {
+		if len(w.dir) >= len(root) && paths.Holds(w.dir, path) {
+			root = w.dir
+		}
+	}
+	return root
 }

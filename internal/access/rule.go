@@ -60,8 +60,9 @@ func ParseAllowRule(written string) (Rule, error) {
 
 func checkScope(rule Rule) error {
 	known := tools[rule.Tool]
-	if known.effect == readsFiles {
-		return errors.New("use --access and --add-dir to say what Claude may read")
+	opensSecret := known.scopeExample != "" && rule.Scope != "" && !strings.HasPrefix(rule.Scope, "//") && !strings.HasPrefix(rule.Scope, "~")
+	if known.effect == readsFiles && !opensSecret {
+		return errors.New("use --access and --add-dir to say what Claude may read; a rule such as Read(.env) only opens a likely secret there")
 	}
 	if rule.Scope == "" {
 		return nil

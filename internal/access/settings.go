@@ -25,6 +25,8 @@ type Settings struct {
 	Level        Level
 	Allow        []Rule
 	TrustProject bool
+	// GitIndex is the index of a commit that is under way, if a hook of git's has started us.
+	GitIndex string
 }
 
 // SeesProject reports whether Claude may read the project by itself.
@@ -48,7 +50,7 @@ func (s Settings) Tools() []string {
 	if s.EditsProject() {
 		wanted = append(wanted, "Edit", "Write")
 	}
-	for _, rule := range s.Allow {
+	for _, rule := range s.toolRules() {
 		wanted = append(wanted, rule.Tool)
 		if rule.Tool == "Edit" {
 			wanted = append(wanted, "Write") // To the CLI, an Edit rule covers both.
@@ -65,6 +67,13 @@ func (s Settings) Tools() []string {
 	return names
 }
 
+func (s Settings) gives(tool string) bool {
+	if tool == HistoryTool {
+		return s.SeesProject()
+	}
+	return slices.Contains(s.Tools(), tool)
+}
+
 // ReadOnly reports whether a call changes nothing. A trusted project's hooks can do anything.
 func (s Settings) ReadOnly() bool {
 	for _, name := range s.Tools() {
@@ -75,10 +84,15 @@ func (s Settings) ReadOnly() bool {
 	return !s.TrustProject
 }
 
-// AllowRules are the --allow rules as they are written.
+// toolRules are the --allow rules that give Claude a tool. A Read rule only opens a likely secret.
+func (s Settings) toolRules() []Rule {
+	return slices.DeleteFunc(slices.Clone(s.Allow), func(rule Rule) bool { return rule.Tool == "Read" })
+}
+
+// AllowRules are those rules as they are written.
 func (s Settings) AllowRules() []string {
 	var rules []string
-	for _, rule := range s.Allow {
+	for _, rule := range s.toolRules() {
 		rules = append(rules, rule.String())
 	}
 	return rules
@@ -111,7 +125,7 @@ func (s Settings) describeFiles() string {
 }
 
 func (s Settings) describeTools() string {
-	if len(s.Allow) > 0 {
+	if len(s.toolRules()) > 0 {
 		return "it may also use " + text.Clip(strings.Join(s.AllowRules(), ", "), 160)
 	}
 	if s.EditsProject() {

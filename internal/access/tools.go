@@ -1,5 +1,11 @@
 package access
 
+import (
+	"context"
+	"maps"
+	"slices"
+)
+
 // effect is what a tool can do.
 type effect int
 
@@ -20,16 +26,23 @@ type tool struct {
 	file    string
 	subject string
 	// judge tells why a use is denied. Without it, a rule that gives Claude the tool admits every use.
-	judge func(*Gate, arguments) error
+	judge func(*Gate, context.Context, arguments) error
+	// searches is set if its output must be screened.
+	searches bool
 	// scopeExample is set if an --allow rule may have a scope, which must start with scopePrefix.
 	scopeExample string
 	scopePrefix  string
 }
 
+// HistoryTool is the server's own. It asks the policy for each file that it shows.
+const HistoryTool = "mcp__repo__git"
+
 var tools = map[string]tool{
-	"Read": {effect: readsFiles, activity: "Reading", file: "file_path", judge: (*Gate).judgeRead},
-	"Grep": {effect: readsFiles, activity: "Searching for", subject: "pattern", judge: (*Gate).judgeGrep},
-	"Glob": {effect: readsFiles, activity: "Listing", subject: "pattern", judge: (*Gate).judgeGlob},
+	"Read": {effect: readsFiles, activity: "Reading", file: "file_path", judge: (*Gate).judgeRead, scopeExample: ".env"},
+	"Grep": {effect: readsFiles, activity: "Searching for", subject: "pattern", judge: (*Gate).judgeGrep, searches: true},
+	"Glob": {effect: readsFiles, activity: "Listing", subject: "pattern", judge: (*Gate).judgeGlob, searches: true},
+
+	HistoryTool: {effect: readsFiles, activity: "Running git", subject: "action"},
 
 	"Edit":         {effect: writesFiles, activity: "Editing", file: "file_path", judge: (*Gate).judgeWrite, scopeExample: "docs/**"},
 	"Write":        {effect: writesFiles, activity: "Writing", file: "file_path", judge: (*Gate).judgeWrite},
@@ -43,4 +56,15 @@ var tools = map[string]tool{
 		effect: readsWeb, activity: "Fetching", subject: "url", judge: (*Gate).judgeFetch,
 		scopeExample: "domain:example.com", scopePrefix: "domain:",
 	},
+}
+
+// WatchedTools are those whose output the gate must see.
+func WatchedTools() []string {
+	var names []string
+	for _, name := range slices.Sorted(maps.Keys(tools)) {
+		if tools[name].searches {
+			names = append(names, name)
+		}
+	}
+	return names
 }

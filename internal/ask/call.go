@@ -3,7 +3,6 @@ package ask
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"os"
 	"strings"
 	"time"
@@ -12,8 +11,10 @@ import (
 	"claudecode-mcp/internal/attach"
 	"claudecode-mcp/internal/claude"
 	"claudecode-mcp/internal/fault"
+	"claudecode-mcp/internal/history"
 	"claudecode-mcp/internal/instructions"
 	"claudecode-mcp/internal/launch"
+	"claudecode-mcp/internal/omit"
 	"claudecode-mcp/internal/schema"
 )
 
@@ -25,6 +26,9 @@ type call struct {
 	progress *progress
 	policy   *access.Policy
 	schema   *schema.Schema
+
+	message      attach.Message
+	instructions string
 
 	reply claude.Reply
 	notes []string
@@ -40,11 +44,6 @@ func (c *call) enter(ctx context.Context) (*ticket, error) {
 }
 
 func (c *call) run(ctx context.Context, ticket *ticket) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil { // One call's bug must not end the others.
-			err = fmt.Errorf("the server has a bug: %v", cause)
-		}
-	}()
 	if !ticket.mayRun() {
 		c.progress.flush()
 	}
@@ -78,39 +77,83 @@ func (c *call) withTimeout(ctx context.Context) (context.Context, context.Cancel
 }
 
 func (c *call) ask(ctx context.Context) error {
-	message, err := attach.Gather(ctx, c.policy, c.Request.Request)
-	if err != nil {
-		return err
-	}
-	c.notes = message.Notes
-
 	supervisor := newSupervisor(c.policy, c.progress.say)
-	request := c.sessionRequest(supervisor)
-	var skipped []string
-	request.Instructions, skipped = instructions.Load(c.policy)
-	if len(skipped) > 0 {
-		c.notes = append(c.notes, "Project instructions left out: "+strings.Join(skipped, "; "))
-	}
-	session, err := claude.Start(ctx, c.launcher, request)
+	defer supervisor.close()
+	session, err := c.prepare(ctx, supervisor)
 	if err != nil {
 		return err
 	}
-	c.reply, err = session.Ask(message.Parts)
+	c.reply, err = session.Ask(c.message.Parts)
 	if err == nil && c.schema != nil {
 		err = c.repair(ctx, session)
 	}
 	session.Close()
 	c.usage = new(session.Usage())
 	c.notes = append(c.notes, supervisor.notes()...)
+	if unread := supervisor.neverOpened(c.message.TooLarge); err == nil && len(unread) > 0 {
+		c.notes = append(c.notes, "Too large to send, and Claude never opened them: "+omit.Names(unread))
+	}
 	return err
+}
+
+// prepare gathers the message and starts a session. The CLI comes last, so that a wrong request
+// starts nothing. But only the CLI knows an organisation's rules, under which all is gathered again.
+func (c *call) prepare(ctx context.Context, supervisor *supervisor) (*claude.Session, error) {
+	if err := c.gather(ctx); err != nil {
+		return nil, err
+	}
+	request := c.sessionRequest(supervisor)
+	session, err := claude.Start(ctx, c.launcher, request)
+	if err != nil {
+		return nil, err
+	}
+	rules := session.Rules()
+	if !c.policy.AddManaged(rules.Managed("deny"), rules.Managed("ask")) {
+		return session, nil
+	}
+	err = c.gather(ctx)
+	if err == nil && c.instructions == request.Instructions {
+		return session, nil
+	}
+	session.Close()
+	if err != nil {
+		return nil, err
+	}
+	return claude.Start(ctx, c.launcher, c.sessionRequest(supervisor))
+}
+
+func (c *call) gather(ctx context.Context) (err error) {
+	c.notes = nil
+	c.message, err = attach.Gather(ctx, c.policy, c.Request.Request)
+	if err != nil {
+		return err
+	}
+	c.notes = c.message.Notes
+	var skipped []string
+	c.instructions, skipped = instructions.Load(c.policy)
+	if len(skipped) > 0 {
+		c.notes = append(c.notes, "Project instructions left out: "+strings.Join(skipped, "; "))
+	}
+	return nil
 }
 
 func (c *call) sessionRequest(supervisor claude.Supervisor) claude.Request {
 	options := launch.Options{Model: cmp.Or(c.Model, c.settings.Model), Effort: cmp.Or(c.Effort, c.settings.Effort)}
-	if c.schema != nil {
-		options.Schema = c.schema.Translated
+	request := claude.Request{
+		Setup:        c.setup(c.policy),
+		Options:      options,
+		SystemPrompt: c.SystemPrompt,
+		Instructions: c.instructions,
+		Supervisor:   supervisor,
+		Watched:      access.WatchedTools(),
 	}
-	return claude.Request{Setup: c.setup(c.policy), Options: options, SystemPrompt: c.SystemPrompt, Supervisor: supervisor}
+	if c.schema != nil {
+		request.Schema = c.schema.Translated
+	}
+	if c.policy.SeesProject() {
+		request.Tool = &history.Declaration
+	}
+	return request
 }
 
 func (c *call) result(err error) Result {

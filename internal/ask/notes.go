@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"claudecode-mcp/internal/change"
 	"claudecode-mcp/internal/text"
 )
 
@@ -34,6 +35,10 @@ func (s *supervisor) notes() []string {
 	if len(denied) > 0 {
 		notes = append(notes, "Denied: "+text.List(denied, "; ", 30))
 	}
+	if len(s.withheld) > 0 {
+		names := slices.Compact(slices.Sorted(slices.Values(s.withheld)))
+		notes = append(notes, "Withheld from Claude's searches: "+text.List(names, ", ", 10))
+	}
 	if len(changed) > 0 {
 		notes = append(notes, "Changed: "+strings.Join(changed, ", "))
 	}
@@ -48,4 +53,23 @@ func appendNew(list []string, item string) []string {
 		return list
 	}
 	return append(list, item)
+}
+
+// neverOpened names those of the files that Claude has neither read nor asked git for.
+func (s *supervisor) neverOpened(files []change.File) []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	read := map[string]bool{}
+	for _, a := range s.actions {
+		if a.done && !a.failed {
+			read[a.verdict.File] = true
+		}
+	}
+	var names []string
+	for _, file := range files {
+		if !read[file.Path] && !s.history.Opened(file.Path) {
+			names = append(names, file.Name)
+		}
+	}
+	return names
 }

@@ -74,7 +74,7 @@ func (s *Service) Start(ctx context.Context, request Request) <-chan Result {
 		return result
 	}
 	s.calls.Go(func() {
-		err := c.run(ctx, ticket)
+		err := fault.Catch(func() error { return c.run(ctx, ticket) })
 		ticket.leave()
 		result <- c.finish(ctx, err)
 	})

@@ -3,6 +3,7 @@ package ask
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"claudecode-mcp/internal/access"
 	"claudecode-mcp/internal/claude"
@@ -25,14 +26,14 @@ func (s *Service) setup(policy *access.Policy) launch.Setup {
 		// The CLI's blocks also refuse commands, and plain Bash admits any. The gate still holds.
 		Confined:     !policy.AllowsAll("Bash"),
 		AcceptEdits:  policy.EditsProject(),
-		GitStatus:    policy.SeesProject(),
 		TrustProject: policy.TrustsProject(),
 
 		MaxTurns:     s.settings.MaxTurns,
 		MaxBudgetUSD: s.settings.MaxBudgetUSD,
 	}
 	if policy.SeesProject() {
-		setup.AddDirs = policy.AddDirs
+		setup.Allow = append(setup.Allow, access.HistoryTool)
+		setup.AddDirs = slices.Concat(policy.AddDirs, policy.Worktrees())
 	}
 	return setup
 }

@@ -2,12 +2,14 @@ package ask
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"sync"
 
 	"claudecode-mcp/internal/access"
 	"claudecode-mcp/internal/claude"
+	"claudecode-mcp/internal/history"
 	"claudecode-mcp/internal/wire"
 )
 
@@ -15,14 +17,18 @@ var errRefusedByCLI = errors.New("by the Claude settings")
 
 // supervisor puts Claude's tool uses to the gate, and keeps a record for progress and notes.
 type supervisor struct {
-	policy *access.Policy
-	say    func(progress string)
-
-	mu      sync.Mutex
+	policy  *access.Policy
 	gate    *access.Gate
-	actions []*action
-	byID    map[string]*action
-	remarks []string
+	history *history.Tool
+	edits   *editLock
+	say     func(progress string)
+
+	mu sync.Mutex
+	// withheld names the files that were taken out of search results.
+	withheld []string
+	actions  []*action
+	byID     map[string]*action
+	remarks  []string
 }
 
 // action is a tool use and what became of it.
@@ -35,20 +41,52 @@ type action struct {
 }
 
 func newSupervisor(policy *access.Policy, say func(string)) *supervisor {
-	return &supervisor{policy: policy, say: say, gate: access.NewGate(policy), byID: map[string]*action{}}
+	return &supervisor{policy: policy, say: say, gate: access.NewGate(policy), history: history.New(policy), edits: newEditLock(), byID: map[string]*action{}}
 }
 
 func (s *supervisor) Redact(message string) string { return s.policy.Redact(message) }
 
-func (s *supervisor) BeforeTool(_ context.Context, use wire.ToolUse) error {
+func (s *supervisor) close() { s.edits.close() }
+
+func (s *supervisor) BeforeTool(ctx context.Context, use wire.ToolUse) wire.Outcome {
+	verdict := s.gate.Judge(ctx, asUse(use))
+	if verdict.Denial == nil && verdict.Writes {
+		verdict.Denial = s.edits.acquire(ctx, use.ID)
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	a := s.record(use)
-	a.verdict = new(s.gate.Judge(a.use))
-	return a.verdict.Denial
+	s.record(use).verdict = &verdict
+	if verdict.Denial != nil {
+		return wire.Outcome{Denial: fmt.Sprintf("Denied: %v.", verdict.Denial)}
+	}
+	return wire.Outcome{}
 }
 
-func (s *supervisor) Observe(event wire.Event) {
+func (s *supervisor) AfterTool(use wire.ToolUse) (wire.Outcome, error) {
+	screening, err := s.gate.Screen(asUse(use), use.Output)
+	if err != nil {
+		return wire.Outcome{}, err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.withheld = append(s.withheld, screening.Withheld...)
+	outcome := wire.Outcome{Output: screening.Output}
+	// Once it has been said, it is said of every search. Otherwise patterns could spell out a secret.
+	if len(s.withheld) > 0 && screening.IsSearch {
+		outcome.Remark = "Results from likely secrets, .git and denied files are withheld."
+	}
+	return outcome, nil
+}
+
+func (s *supervisor) RunTool(ctx context.Context, input json.RawMessage) (string, error) {
+	return s.history.Run(ctx, input)
+}
+
+func asUse(use wire.ToolUse) access.Use {
+	return access.Use{Tool: use.Name, Input: use.Input, Cwd: use.Cwd}
+}
+
+func (s *supervisor) Observe(ctx context.Context, event wire.Event) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if activity := describe(event); activity != "" {
@@ -58,9 +96,9 @@ func (s *supervisor) Observe(event wire.Event) {
 	case wire.Reply:
 		s.observeUses(event.Uses)
 	case wire.ToolResult:
-		s.observeResult(event)
+		s.observeResult(ctx, event)
 	case wire.ToolRefused:
-		s.observeRefusal(event.ID)
+		s.observeRefusal(ctx, event.ID)
 	case wire.APIFailure:
 		if event.MediaDropped {
 			s.remark("The API could not process an attached image or PDF. It was dropped, and Claude answered without it.")
@@ -97,26 +135,27 @@ func (s *supervisor) observeUses(uses []wire.ToolUse) {
 	}
 }
 
-func (s *supervisor) observeResult(result wire.ToolResult) {
+func (s *supervisor) observeResult(ctx context.Context, result wire.ToolResult) {
+	s.edits.release(result.ID)
 	s.gate.NoteResult(result.ID, result.Text)
-	if a := s.judged(result.ID); a != nil {
+	if a := s.judged(ctx, result.ID); a != nil {
 		a.done = true
 		a.failed = result.Failed
 	}
 }
 
-func (s *supervisor) observeRefusal(id string) {
-	if a := s.judged(id); a != nil && a.verdict.Denial == nil {
+func (s *supervisor) observeRefusal(ctx context.Context, id string) {
+	if a := s.judged(ctx, id); a != nil && a.verdict.Denial == nil {
 		a.verdict.Denial = errRefusedByCLI
 	}
 }
 
 // judged returns a use that has ended. The CLI refuses some without asking the gate, such as that
 // of a tool which it lacks. Those are judged now, so that the notes can give the reason.
-func (s *supervisor) judged(id string) *action {
+func (s *supervisor) judged(ctx context.Context, id string) *action {
 	a := s.byID[id]
 	if a != nil && a.verdict == nil {
-		a.verdict = new(s.gate.Judge(a.use))
+		a.verdict = new(s.gate.Judge(ctx, a.use))
 	}
 	return a
 }
@@ -129,6 +168,6 @@ func (s *supervisor) record(use wire.ToolUse) *action {
 		s.byID[use.ID] = a
 		s.actions = append(s.actions, a)
 	}
-	a.use = access.Use{Tool: use.Name, Input: use.Input, Cwd: use.Cwd}
+	a.use = asUse(use)
 	return a
 }

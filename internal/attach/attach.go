@@ -1,4 +1,4 @@
-// Package attach turns a call's context, files and diff into the parts of a message.
+// Package attach turns a call's files, diff and context into the parts of a message.
 //
 // It keeps two promises. Nothing that was asked for is missing without a word: a file that was
 // named fails the call, and one that was merely found in a folder, a glob or a diff is listed as
@@ -6,15 +6,19 @@
 package attach
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"claudecode-mcp/internal/access"
+	"claudecode-mcp/internal/change"
+	"claudecode-mcp/internal/excerpt"
 	"claudecode-mcp/internal/fault"
+	"claudecode-mcp/internal/git"
+	"claudecode-mcp/internal/omit"
 	"claudecode-mcp/internal/paths"
 	"claudecode-mcp/internal/text"
 	"claudecode-mcp/internal/wire"
@@ -22,101 +26,161 @@ import (
 
 // Request names what goes into the message, in its order.
 type Request struct {
-	Context string
 	Files   []string
 	Diff    string
+	Context string
 	Prompt  string
 	// Reserved is how much of the call's text goes elsewhere, as its system prompt does.
 	Reserved int
+	// ByPerson is set if a person has named the files, which may then lie anywhere.
+	ByPerson bool
 }
 
 // Message is what Claude gets, and what the caller should know about it.
 type Message struct {
 	Parts []wire.Part
-	Notes []string
+	// Reusable counts the parts at the start that a follow-up question would send again.
+	Reusable int
+	Notes    []string
+	// Touched holds the path of each file that is sent or has changed.
+	Touched []string
+	// TooLarge are the changed files that are left out for their size alone.
+	TooLarge []change.File
+	Media    []Medium
+	// Largest says where the bulk is.
+	Largest string
 }
 
 // gatherer collects the blocks of one message.
 type gatherer struct {
-	policy *access.Policy
+	policy  *access.Policy
+	request Request
+	budget  budget
+	// exclusions are the patterns of the entries that start with "!".
+	exclusions []string
+
 	blocks []block
-	budget budget
 	// sent holds the real path and range of each file that has a block.
 	sent    map[sentKey]bool
-	omitted omissions
-	notes   []string
-
-	// These serve one file after another.
-	dir     *os.Root
-	dirPath string
-	reader  *bufio.Reader
-	scratch []byte
+	omitted omit.List
+	diff    *change.Diff
+	// differsOnDisk holds the files that the diff's new side has otherwise.
+	differsOnDisk map[string]bool
+	message       Message
 }
 
 type sentKey struct {
 	real  string
-	lines lineRange
+	lines excerpt.Range
 }
 
 // Gather reads what the request names. One error lists every entry that is wrong.
 func Gather(ctx context.Context, policy *access.Policy, request Request) (Message, error) {
-	if err := request.CheckSize(); err != nil {
-		return Message{}, err
-	}
-	g := &gatherer{policy: policy, sent: map[sentKey]bool{}, reader: bufio.NewReader(nil)}
-	defer g.leave()
+	g := &gatherer{policy: policy, request: request, sent: map[sentKey]bool{}}
 	g.budget.open("the prompt and context")
 	g.budget.chargeText("", request.inlineSize())
-	if request.Context != "" {
-		g.blocks = append(g.blocks, block{kind: "context", body: []byte(request.Context)})
-	}
 
-	var problems []string
-	for _, entry := range request.Files {
-		g.budget.open(entry)
-		if err := g.addEntry(ctx, entry); err != nil {
-			problems = append(problems, fmt.Sprintf("files entry %q: %s", text.Clip(entry, 300), g.advise(err)))
-		}
+	diffErr := g.makeDiff(ctx) // It comes first, since a file's label depends on it.
+	problems := g.addFiles(ctx)
+	if diffErr != nil {
+		problems = append(problems, fmt.Sprintf("diff %q: %s", text.Clip(request.Diff, 300), g.advise(diffErr, "")))
 	}
-	if request.Diff != "" {
-		g.budget.open("the diff")
-		if err := g.addDiff(ctx, request.Diff); err != nil {
-			problems = append(problems, fmt.Sprintf("diff %q: %s", text.Clip(request.Diff, 300), g.advise(err)))
-		}
-	}
-	switch {
-	case ctx.Err() != nil:
+	if ctx.Err() != nil {
 		return Message{}, context.Cause(ctx)
-	case len(problems) > 0:
-		return Message{}, fault.InvalidArgument.Errorf("%s", strings.Join(problems, "\n"))
-	case g.budget.exceeded():
+	}
+	if len(problems) > 0 {
+		nothingChanged := len(problems) == 1 && errors.Is(diffErr, change.ErrEmpty)
+		return Message{}, &fault.Error{Kind: fault.InvalidArgument, Message: strings.Join(problems, "\n"), NothingChanged: nothingChanged}
+	}
+	if g.budget.exceeded() {
 		return Message{}, g.budget.refusal()
 	}
+	return g.finish(), nil
+}
 
-	if omitted := g.omitted.describe(g.sent); omitted != "" {
-		g.notes = append(g.notes, omitted)
-		g.blocks = append(g.blocks, block{kind: "note", body: []byte(omitted)})
+func (g *gatherer) makeDiff(ctx context.Context) error {
+	if g.request.Diff == "" {
+		return nil
 	}
-	return Message{append(render(g.blocks), wire.Part{Text: request.Prompt}), g.notes}, nil
+	form, pathspecs, err := change.Split(g.request.Diff)
+	if err != nil {
+		return err
+	}
+	request := change.Request{Form: form, Pathspecs: pathspecs, Limit: MaxTextBytes}
+	if g.policy.SeesProject() {
+		request.Room = change.UsualRoom
+	}
+	g.diff, err = change.Make(ctx, g.policy, request)
+	if err != nil {
+		return err
+	}
+	g.budget.chargeDiff(g.diff)
+	for _, file := range g.diff.Files {
+		g.message.Touched = append(g.message.Touched, file.Path)
+		if file.TooLarge {
+			g.message.TooLarge = append(g.message.TooLarge, file)
+		}
+	}
+	if len(g.request.Files) > 0 {
+		g.differsOnDisk, err = g.diff.DiffersOnDisk(ctx)
+	}
+	return err
+}
+
+// finish orders the message from what stays the same in a follow-up to what does not.
+func (g *gatherer) finish() Message {
+	toldToClaude := g.stillOmitted(g.omitted)
+	toldToCaller := toldToClaude
+	var remarks []string
+	if branch := git.CheckedOut(g.policy.Project); branch != "" && g.policy.SeesProject() {
+		remarks = append(remarks, fmt.Sprintf("The project is on branch %.200q.", branch))
+	}
+	if g.diff != nil {
+		g.blocks = append(g.blocks, block{kind: "diff", body: []byte(g.diff.Text)})
+		g.message.Notes = append(g.message.Notes, g.diff.Summary)
+		toldToClaude = slices.Concat(toldToClaude, g.stillOmitted(g.diff.Unlisted))
+		toldToCaller = slices.Concat(toldToClaude, g.diff.NotShown)
+		remarks = append(remarks, g.diff.Checkout)
+	}
+	if len(toldToClaude) > 0 {
+		g.blocks = append(g.blocks, block{kind: "note", body: []byte(toldToClaude.String())})
+	}
+	if len(toldToCaller) > 0 {
+		g.message.Notes = append(g.message.Notes, toldToCaller.String())
+	}
+	draft := draft{material: g.blocks, context: g.request.Context, remark: strings.TrimSpace(strings.Join(remarks, "\n")), prompt: g.request.Prompt}
+	g.message.Parts, g.message.Reusable = draft.render()
+	g.message.Largest = g.budget.bulk()
+	return g.message
+}
+
+// stillOmitted skips the files that another entry has sent after all.
+func (g *gatherer) stillOmitted(list omit.List) omit.List {
+	return slices.DeleteFunc(slices.Clone(list), func(entry omit.Entry) bool {
+		return entry.LeftOut && g.sent[sentKey{real: paths.From(g.policy.Project, entry.Name)}]
+	})
 }
 
 // advise adds the cure to a cause.
-func (g *gatherer) advise(err error) string {
-	cure := ""
+func (g *gatherer) advise(err error, entry string) string {
+	instead := "Or pass its text in `context`."
+	if omit.IsMedia(entry) {
+		instead = "Or copy it into the project, and name the copy."
+	}
 	switch {
 	case errors.Is(err, access.ErrOutside) && g.policy.Project == "":
 		return "the server has no project, since it was started in the root or the home folder. " +
-			"The user can set one with --dir=FOLDER in the client's configuration, or allow a folder with --add-dir. Or pass text in `context`."
+			"The user can set one with --dir=FOLDER in the client's configuration, or allow a folder with --add-dir. Text can go in `context`."
 	case errors.Is(err, access.ErrOutside):
-		cure = fmt.Sprintf(" (%s). The user can allow its folder with --add-dir. Or pass its text in `context`", g.policy.Project)
+		return fmt.Sprintf("%v (%s). The user can allow its folder with --add-dir. %s", err, g.policy.Project, instead)
 	case errors.Is(err, access.ErrDenied):
-		cure = ". Leave it out"
-	case errors.Is(err, text.ErrBinary), errors.Is(err, text.ErrEncoding):
-		cure = ". Save it as UTF-8, or leave it out"
+		return err.Error() + ". Leave it out."
+	case errors.Is(err, text.ErrBinary):
+		return err.Error() + ". Save it as UTF-8, name a range of lines without the NUL, or leave it out."
 	case paths.Missing(err):
 		return fmt.Sprintf("there is no such file. Check the name; a relative one starts at the project (%s), and a range is written path:10-40.", g.policy.Project)
 	case errors.Is(err, os.ErrPermission):
 		return "the server lacks the permission to read it. Change its mode, or leave it out."
 	}
-	return err.Error() + cure + "."
+	return err.Error() + "."
 }

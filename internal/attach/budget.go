@@ -6,7 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"claudecode-mcp/internal/change"
 	"claudecode-mcp/internal/fault"
+	"claudecode-mcp/internal/omit"
 	"claudecode-mcp/internal/text"
 )
 
@@ -15,18 +17,25 @@ const (
 	MaxTextBytes  = 4 << 20
 	maxMediaBytes = 20 << 20
 	maxFiles      = 2000
+	// Past maxMediaFiles, the CLI drops attachments without a word.
+	maxMediaFiles = 100
 )
 
 // budget counts what a call has taken. It goes on counting past a limit, without the content, so
 // that the refusal can say where the bulk is.
 type budget struct {
-	text, media int64
-	count       int
-	entries     []weight
-	files       []weight
+	text  int64
+	media int64
+	// overdrawn is set once a file did not fit, which its size on disk need not show.
+	overdrawn  bool
+	count      int
+	mediaCount int
+	pages      int
+	entries    []share
+	files      []share
 }
 
-type weight struct {
+type share struct {
 	name  string
 	bytes int64
 	files int
@@ -47,23 +56,44 @@ func (r Request) CheckSize() error {
 }
 
 // open starts the account of an entry of the request.
-func (b *budget) open(entry string) { b.entries = append(b.entries, weight{name: entry}) }
+func (b *budget) open(entry string) { b.entries = append(b.entries, share{name: entry}) }
 
 func (b *budget) chargeText(file string, bytes int64) {
 	b.text += bytes
 	b.charge(file, bytes)
 }
 
-func (b *budget) chargeMedia(file string, bytes int64) {
+func (b *budget) overdraw(file string, bytes int64) {
+	b.overdrawn = true
+	b.chargeText(file, bytes)
+}
+
+func (b *budget) chargeMedia(file string, bytes int64, pages int) {
 	b.media += bytes
+	b.mediaCount++
+	b.pages += pages
 	b.charge(file, bytes)
+}
+
+// chargeDiff counts a diff as one entry and no files, since it has limits of its own.
+func (b *budget) chargeDiff(diff *change.Diff) {
+	b.open("the diff")
+	b.chargeText("", int64(len(diff.Text)))
+	for _, file := range diff.Files {
+		bytes := int64(file.Bytes)
+		if file.OverLimit {
+			b.overdrawn = true
+			bytes = MaxTextBytes
+		}
+		b.files = append(b.files, share{name: file.Name, bytes: bytes})
+	}
 }
 
 func (b *budget) charge(file string, bytes int64) {
 	b.entries[len(b.entries)-1].bytes += bytes
 	if file != "" {
 		b.chargeFiles(1)
-		b.files = append(b.files, weight{name: file, bytes: bytes})
+		b.files = append(b.files, share{name: file, bytes: bytes})
 	}
 }
 
@@ -72,45 +102,64 @@ func (b *budget) chargeFiles(n int) {
 	b.entries[len(b.entries)-1].files += n
 }
 
-func (b *budget) textLeft() int { return int(max(0, MaxTextBytes-b.text)) }
+func (b *budget) textLeft() int {
+	if b.overdrawn {
+		return 0
+	}
+	return int(max(0, MaxTextBytes-b.text))
+}
+
+func (b *budget) mediaLeft() int64 { return maxMediaBytes - b.media }
 
 func (b *budget) tooManyFiles() bool { return b.count > maxFiles }
 
-func (b *budget) exceeded() bool {
-	return b.text > MaxTextBytes || b.media > maxMediaBytes || b.tooManyFiles()
+func (b *budget) exceeded() bool { return len(b.limitsPassed()) > 0 }
+
+func (b *budget) limitsPassed() []string {
+	var passed []string
+	if b.tooManyFiles() {
+		passed = append(passed, text.Count(maxFiles, "file"))
+	}
+	if b.text > MaxTextBytes || b.overdrawn {
+		passed = append(passed, text.Size(MaxTextBytes)+" of text, line numbers included")
+	}
+	if b.media > maxMediaBytes {
+		passed = append(passed, text.Size(maxMediaBytes)+" of images and PDFs")
+	}
+	if b.mediaCount > maxMediaFiles {
+		passed = append(passed, fmt.Sprint(maxMediaFiles, " images and PDFs"))
+	}
+	if b.pages > maxPages {
+		passed = append(passed, fmt.Sprint(maxPages, " pages of PDF"))
+	}
+	return passed
 }
 
 func (b *budget) refusal() error {
-	var past []string
-	if b.tooManyFiles() {
-		past = append(past, fmt.Sprintf("more than %d files", maxFiles))
-	}
-	if b.text > MaxTextBytes {
-		past = append(past, "more than "+text.Size(MaxTextBytes)+" of text")
-	}
-	if b.media > maxMediaBytes {
-		past = append(past, "more than "+text.Size(maxMediaBytes)+" of images and PDFs")
-	}
-	return fault.TooLarge.Errorf("the call would send %s, which is the limit. Largest entries: %s. Largest files: %s. Name fewer files, line ranges such as path:10-40, or a smaller diff.",
-		strings.Join(past, " and "), b.largest(b.entries), b.largest(b.files))
+	return fault.TooLarge.Errorf("the call would send more than %s, which is the limit. %s Name fewer files, line ranges such as path:10-40, or a smaller diff.",
+		strings.Join(b.limitsPassed(), " and more than "), b.bulk())
 }
 
-func (b *budget) largest(weights []weight) string {
-	slices.SortStableFunc(weights, func(x, y weight) int {
+func (b *budget) bulk() string {
+	return fmt.Sprintf("Largest entries: %s. Largest files: %s.", b.largest(b.entries), b.largest(b.files))
+}
+
+func (b *budget) largest(shares []share) string {
+	slices.SortStableFunc(shares, func(x, y share) int {
 		if b.tooManyFiles() && x.files != y.files {
 			return y.files - x.files
 		}
 		return cmp.Compare(y.bytes, x.bytes)
 	})
 	var listed []string
-	for _, w := range weights[:min(5, len(weights))] {
-		amount := text.Size(w.bytes)
-		if w.files > 1 && b.tooManyFiles() {
-			amount = text.Count(w.files, "file") // Those past the limit were not measured.
-		} else if w.files > 1 {
-			amount += " in " + text.Count(w.files, "file")
+	for _, s := range shares[:min(5, len(shares))] {
+		amount := text.Size(s.bytes)
+		if s.files > 1 && b.tooManyFiles() {
+			amount = text.Count(s.files, "file") // Those past the limit were not measured.
+		} else if s.files > 1 {
+			amount += " in " + text.Count(s.files, "file")
 		}
-		listed = append(listed, fmt.Sprintf("%s (%s)", label(w.name), amount))
+		listed = append(listed, fmt.Sprintf("%s (%s)", omit.Label(s.name), amount))
 	}
 	return cmp.Or(strings.Join(listed, ", "), "none")
 }

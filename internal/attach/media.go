@@ -11,10 +11,10 @@ import (
 	_ "image/jpeg" // Registers the decoder.
 	_ "image/png"  // Registers the decoder.
 	"io"
-	"path/filepath"
-	"slices"
-	"strings"
+	"os"
 
+	"claudecode-mcp/internal/access"
+	"claudecode-mcp/internal/excerpt"
 	"claudecode-mcp/internal/wire"
 
 	_ "golang.org/x/image/webp" // Registers the decoder.
@@ -27,57 +27,84 @@ const (
 	maxDecodedPixels = 9e6
 )
 
-var errCorrupt = errors.New("it is corrupt")
-
-func isMedia(path string) bool {
-	return slices.Contains([]string{".png", ".jpg", ".jpeg", ".gif", ".webp", ".pdf"}, strings.ToLower(filepath.Ext(path)))
+// Medium is an image or a PDF that is sent.
+type Medium struct {
+	Name string
+	wire.Part
+	// Pages is 0 for an image, and for a PDF whose pages cannot be counted.
+	Pages int
 }
 
-func (g *gatherer) addMedia(name string, file io.Reader, size int64) error {
-	var part wire.Part
-	if g.budget.media+size <= maxMediaBytes {
-		part.Data = make([]byte, size)
-		_, err := io.ReadFull(file, part.Data)
+var errUnfit = errors.New("it cannot be sent")
+
+func corrupt(why any) error {
+	return fmt.Errorf("%w: it is corrupt (%v). Save it again as PNG, JPEG, GIF, WebP or PDF", errUnfit, why)
+}
+
+func (g *gatherer) addMedia(place access.Place) error {
+	var data []byte
+	var size int64
+	err := place.Read(func(content io.Reader) error {
+		info, err := os.Stat(place.Real)
 		if err != nil {
 			return err
 		}
-		if part.MediaType, err = mediaType(part.Data); err != nil {
-			return err
+		size = info.Size()
+		if size > g.budget.mediaLeft() {
+			return nil
 		}
+		data = make([]byte, size)
+		_, err = io.ReadFull(content, data)
+		return err
+	})
+	if err != nil {
+		return err
 	}
-	g.budget.chargeMedia(name, size)
-	b := fileBlock(name, nil)
-	b.media = part
-	g.blocks = append(g.blocks, b)
+	if data == nil {
+		g.budget.chargeMedia(place.Name, size, 0)
+		return nil
+	}
+	mediaType, pages, err := inspect(data)
+	if err != nil {
+		return err
+	}
+	g.budget.chargeMedia(place.Name, size, pages)
+	b := fileBlock(place.Name, nil)
+	b.media = wire.Part{MediaType: mediaType, Data: data}
+	g.addBlock(place, excerpt.Range{}, b)
+	g.message.Media = append(g.message.Media, Medium{place.Name, b.media, pages})
 	return nil
 }
 
-// mediaType goes by the content, since a JPEG is often saved as .png. It refuses damaged data,
-// which the CLI would swap for a note that the caller never sees.
-func mediaType(data []byte) (string, error) {
-	corrupt := func(why any) error {
-		return fmt.Errorf("%w (%v). Save it again as PNG, JPEG, GIF, WebP or PDF", errCorrupt, why)
-	}
+// inspect goes by the content, since a JPEG is often saved as .png. It refuses damaged data, which
+// the CLI would swap for a note that the caller never sees.
+func inspect(data []byte) (mediaType string, pages int, err error) {
 	header, format, err := image.DecodeConfig(bytes.NewReader(data))
-	pixels := float64(header.Width) * float64(header.Height)
-	switch {
-	case errors.Is(err, image.ErrFormat) && bytes.Contains(data[:min(1024, len(data))], []byte("%PDF-")):
-		if !bytes.Contains(data[len(data)/2:], []byte("%%EOF")) {
-			return "", corrupt("the PDF is cut off")
-		}
-		return "application/pdf", nil
-	case err != nil:
-		return "", corrupt(err)
-	case pixels > maxPixels:
-		return "", fmt.Errorf("at %d by %d it has more than %.0f megapixels. Scale it down", header.Width, header.Height, maxPixels/1e6)
-	case !intact(format, data):
-		return "", corrupt("the image is cut off or damaged")
-	case pixels <= maxDecodedPixels && !animatedWebP(data):
-		if _, _, err := image.Decode(bytes.NewReader(data)); err != nil {
-			return "", corrupt(err)
-		}
+	if errors.Is(err, image.ErrFormat) && isPDF(data) {
+		pages, err = checkPDF(data)
+		return "application/pdf", pages, err
 	}
-	return "image/" + format, nil
+	if err != nil {
+		return "", 0, corrupt(err)
+	}
+	return "image/" + format, 0, checkImage(data, header, format)
+}
+
+func checkImage(data []byte, header image.Config, format string) error {
+	pixels := float64(header.Width) * float64(header.Height)
+	if pixels > maxPixels {
+		return fmt.Errorf("%w: at %d by %d it has more than %.0f megapixels. Scale it down", errUnfit, header.Width, header.Height, maxPixels/1e6)
+	}
+	if !intact(format, data) {
+		return corrupt("the image is cut off or damaged")
+	}
+	if pixels > maxDecodedPixels || animatedWebP(data) {
+		return nil
+	}
+	if _, _, err := image.Decode(bytes.NewReader(data)); err != nil {
+		return corrupt(err)
+	}
+	return nil
 }
 
 // intact makes the checks that need no decoding.

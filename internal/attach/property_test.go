@@ -3,6 +3,7 @@ package attach
 import (
 	"flag"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -12,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"claudecode-mcp/internal/access"
+	"claudecode-mcp/internal/excerpt"
 )
 
 func TestMain(m *testing.M) {
@@ -36,11 +38,19 @@ func TestNothingEscapesItsBlock(t *testing.T) {
 		message, mark := "", ""
 		for range 2 {
 			fill := strings.NewReplacer("MARK", mark).Replace
-			message = render([]block{{kind: "context", body: []byte(fill(context))}, fileBlock(fill(name), []byte(fill(content)))})[0].Text
+			source := func(read func(io.Reader) error) error {
+				return read(strings.NewReader(strings.ReplaceAll(fill(content), "\x00", "")))
+			}
+			lines, err := excerpt.Read(t.Context(), source, excerpt.Range{}, MaxTextBytes)
+			if err != nil {
+				t.Fatal(err)
+			}
+			parts, _ := draft{material: []block{fileBlock(fill(name), lines.Text)}, context: "C" + fill(context)}.render()
+			message = parts[0].Text + parts[1].Text
 			mark = markInPreamble.FindStringSubmatch(message)[1]
 		}
 		shape := regexp.MustCompile(strings.ReplaceAll(
-			`\A.*\n\n<context-M>\n(?s:.*)</context-M>\n\n<file-M path="(?:[^"\\\n\r\x{2028}]|\\.)*">\n(?:\d+\t.*\n)*</file-M>\n\z`, "M", mark))
+			`\A.*\n\n<file-M path="(?:[^"\\\n\r\x{2028}]|\\.)*">\n(?:\d+\t.*\n)*</file-M>\n\n<context-M>\n(?s:.*)</context-M>\n\z`, "M", mark))
 		if !shape.MatchString(message) || strings.Count(message, mark) != 5 {
 			t.Fatalf("the blocks are not intact:\n%s", message)
 		}

@@ -2,6 +2,7 @@ package claude
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"time"
 
@@ -20,10 +21,16 @@ const (
 type Request struct {
 	launch.Setup
 	launch.Options
+	// Schema, if any, is in the CLI's dialect.
+	Schema       json.RawMessage
 	SystemPrompt string
 	// Instructions follow the system prompt.
 	Instructions string
 	Supervisor   Supervisor
+	// Watched are the tools whose output the supervisor sees.
+	Watched []string
+	// Tool, if set, is served by the supervisor.
+	Tool *wire.Tool
 }
 
 // Start returns a session that is ready for its prompt. Its CLI is stopped when ctx ends.
@@ -51,7 +58,7 @@ func Start(ctx context.Context, launcher *launch.Launcher, request Request) (*Se
 }
 
 func startCold(ctx context.Context, launcher *launch.Launcher, plan launch.Plan, request Request) (*Session, error) {
-	request.Supervisor.Observe(Starting{})
+	request.Supervisor.Observe(ctx, Starting{})
 	conn, err := launcher.Cold(ctx, plan, request.Options)
 	if err != nil {
 		return nil, err
@@ -77,9 +84,13 @@ func claim(ctx context.Context, conn *wire.Conn, request Request) (*Session, err
 // handshake sets the CLI up. A spare is also claimed, and told what a cold start has in its arguments.
 func (s *Session) handshake(limit time.Duration) error {
 	warm := s.usage.Warm
-	setup := wire.Setup{SystemPrompt: s.request.SystemPrompt, Instructions: s.request.Instructions, Hooks: hooks}
-	if warm || !s.request.SchemaFitsArgv() {
-		setup.Schema = s.request.Schema
+	setup := wire.Setup{
+		SystemPrompt: s.request.SystemPrompt,
+		Instructions: s.request.Instructions,
+		// As a flag, it would put the tools in another order than a spare has, and so miss the cache.
+		Schema:  s.request.Schema,
+		Watched: s.request.Watched,
+		Tool:    s.request.Tool,
 	}
 	var greeting wire.Greeting
 	requests := []wire.Request{wire.Initialize(setup, &greeting)}
@@ -92,11 +103,16 @@ func (s *Session) handshake(limit time.Duration) error {
 	if s.request.Effort != "" {
 		requests = append(requests, wire.SetEffort(s.request.Effort))
 	}
+	var hookStatus wire.HookStatus
+	requests = append(requests, wire.ListRules(&s.rules), wire.GetHookStatus(&hookStatus))
 	if err := s.conn.Exchange(s.ctx, limit, s.beforePrompt, requests...); err != nil {
 		return err
 	}
 	if greeting.HooksApplied != nil && !*greeting.HooksApplied {
 		return errors.New("the CLI did not take the hook through which the server checks each tool use")
+	}
+	if hookStatus.Bare != nil {
+		return errNoHooks
 	}
 	s.account = Account(greeting.Account)
 	return nil

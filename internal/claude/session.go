@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"sync"
 
@@ -17,13 +16,16 @@ import (
 // Session is one call's conversation with a CLI that serves no other.
 type Session struct {
 	// ctx ends with the call, or when the session closes. The CLI then ends too.
-	ctx       context.Context
-	cancel    context.CancelCauseFunc
-	conn      *wire.Conn
-	request   Request
-	account   Account
-	callbacks sync.WaitGroup
-	parkSpare func()
+	ctx     context.Context
+	cancel  context.CancelCauseFunc
+	conn    *wire.Conn
+	request Request
+	account Account
+	rules   wire.Rules
+	// hooksProved is set once the CLI has called a hook.
+	hooksProved bool
+	callbacks   sync.WaitGroup
+	parkSpare   func()
 
 	usage Usage
 	// messages holds the id of each of the model's messages.
@@ -69,7 +71,7 @@ func (s *Session) Ask(parts []wire.Part) (Reply, error) {
 	}
 	s.turn = &turn{isRepeat: s.turn.finished}
 	s.conn.Say(parts)
-	s.request.Supervisor.Observe(Sent{})
+	s.request.Supervisor.Observe(s.ctx, Sent{})
 
 	result, err := s.awaitResult()
 	answer := &s.turn.answer
@@ -112,7 +114,7 @@ func (s *Session) observe(event wire.Event) {
 	if reply, ok := event.(wire.Reply); ok && !reply.Subagent {
 		s.messages[reply.MessageID] = true
 	}
-	s.request.Supervisor.Observe(event)
+	s.request.Supervisor.Observe(s.ctx, event)
 }
 
 // check tells why the turn must not go on.
@@ -122,9 +124,7 @@ func (s *Session) check(event wire.Event) error {
 	}
 	switch event := event.(type) {
 	case wire.Init:
-		if s.request.Schema != nil && !slices.Contains(event.Tools, AnswerTool) {
-			return fault.CLIFailed.Errorf("the CLI did not take the schema. Check that no deny rule names %s, or simplify the schema.", AnswerTool)
-		}
+		return s.checkInit(event)
 	case wire.MessageStart:
 		if s.turn.isRepeat && s.usedAllTurns() { // The CLI counts --max-turns anew for each message.
 			return s.outOfTurns()
@@ -157,6 +157,9 @@ func (s *Session) explain(err error) error {
 	}
 	return err
 }
+
+// Rules are those that the CLI has loaded.
+func (s *Session) Rules() wire.Rules { return s.rules }
 
 // Usage is what the session has spent.
 func (s *Session) Usage() Usage { return s.usage }

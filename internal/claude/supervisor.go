@@ -2,17 +2,24 @@ package claude
 
 import (
 	"context"
-	"fmt"
+	"encoding/json"
+	"errors"
+	"slices"
 
+	"claudecode-mcp/internal/fault"
 	"claudecode-mcp/internal/wire"
 )
 
 // Supervisor watches a session, and decides what Claude may do. Its methods may be called concurrently.
 type Supervisor interface {
 	// Observe is told each event in order: those of package wire, and those below.
-	Observe(event wire.Event)
-	// BeforeTool tells why a tool use is denied. The CLI waits for it.
-	BeforeTool(ctx context.Context, use wire.ToolUse) error
+	Observe(ctx context.Context, event wire.Event)
+	// BeforeTool can deny a tool use. The CLI waits for it.
+	BeforeTool(ctx context.Context, use wire.ToolUse) wire.Outcome
+	// AfterTool can replace a tool's output. An error ends the session before the model sees any.
+	AfterTool(use wire.ToolUse) (wire.Outcome, error)
+	// RunTool answers a use of the request's own tool. Its error is for Claude to read.
+	RunTool(ctx context.Context, input json.RawMessage) (string, error)
 	// Redact blanks the credentials in a message of the CLI's.
 	Redact(message string) string
 }
@@ -23,24 +30,66 @@ type Starting struct{}
 // Sent says that a message is on its way to the model.
 type Sent struct{}
 
-var hooks = []wire.Hook{wire.BeforeTool}
+var errNoHooks = fault.CLIFailed.Errorf("the CLI calls no hooks, as in bare mode, so the server cannot check Claude's tool uses. " +
+	"Remove CLAUDE_CODE_SIMPLE from \"env\" in the Claude settings, and --bare from any wrapper script.")
 
 // serve answers the CLI's own requests. A callback may take a while, so the events go on meanwhile.
 func (s *Session) serve(event wire.Event) {
 	switch request := event.(type) {
 	case wire.Callback:
-		s.callbacks.Go(func() { s.conn.Answer(request, s.decide(request)) })
+		s.hooksProved = true
+		s.inBackground(func() error { return s.answerCallback(request) })
+	case wire.ToolMessage:
+		s.inBackground(func() error { return s.answerTool(request) })
 	case wire.Question:
 		s.conn.Refuse(request.RequestID, "nobody is there to answer")
 	}
 }
 
-func (s *Session) decide(callback wire.Callback) wire.Outcome {
-	if callback.Use.Name == AnswerTool {
-		return wire.Outcome{}
+// inBackground ends the session if work fails. The CLI then waits for its answer until it is stopped.
+func (s *Session) inBackground(work func() error) {
+	s.callbacks.Go(func() {
+		if err := fault.Catch(work); err != nil {
+			s.cancel(err)
+		}
+	})
+}
+
+func (s *Session) answerCallback(callback wire.Callback) (err error) {
+	var outcome wire.Outcome
+	if callback.Hook == wire.BeforeTool && callback.Use.Name != AnswerTool {
+		outcome = s.request.Supervisor.BeforeTool(s.ctx, callback.Use)
 	}
-	if err := s.request.Supervisor.BeforeTool(s.ctx, callback.Use); err != nil {
-		return wire.Outcome{Denial: fmt.Sprintf("Denied: %v.", err)}
+	if callback.Hook == wire.AfterTool {
+		outcome, err = s.request.Supervisor.AfterTool(callback.Use)
 	}
-	return wire.Outcome{}
+	if err == nil {
+		s.conn.Answer(callback, outcome)
+	}
+	return err
+}
+
+func (s *Session) answerTool(message wire.ToolMessage) error {
+	if s.request.Tool == nil {
+		return errors.New("the CLI has called a tool that the server did not offer")
+	}
+	if !message.IsCall() {
+		s.conn.AnswerHandshake(message, *s.request.Tool)
+		return nil
+	}
+	output, err := s.request.Supervisor.RunTool(s.ctx, message.Params.Arguments)
+	s.conn.AnswerTool(message, output, err)
+	return nil
+}
+
+// checkInit demands proof that the gate is on. The hook for the prompt comes before this event, and
+// this event before the first request to the API.
+func (s *Session) checkInit(init wire.Init) error {
+	if !s.hooksProved {
+		return errNoHooks
+	}
+	if s.request.Schema != nil && !slices.Contains(init.Tools, AnswerTool) {
+		return fault.CLIFailed.Errorf("the CLI did not take the schema. Check that no deny rule names %s, or simplify the schema.", AnswerTool)
+	}
+	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"golang.org/x/term"
@@ -36,6 +37,9 @@ func call(ctx context.Context, settings *config.Settings, words []string, asJSON
 	}
 
 	settings.Warm = 0 // No second call will come.
+	if index := os.Getenv("GIT_INDEX_FILE"); index != "" {
+		settings.Access.GitIndex, _ = filepath.Abs(index)
+	}
 	service := newService(settings)
 	defer service.Close()
 	var progress func(string)

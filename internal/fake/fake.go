@@ -32,6 +32,7 @@ type cli struct {
 	ids    int
 
 	hooks      map[string][]matcher
+	servers    []string
 	structured bool
 	parked     bool
 	linger     bool
@@ -152,6 +153,7 @@ func (c *cli) respond(e event) {
 	case "initialize":
 		body = initialization()
 		c.hooks = e.Request.Hooks
+		c.servers = e.Request.Servers
 		c.structured = c.structured || e.Request.JSONSchema != nil
 	case "claim_session":
 		c.parked = false

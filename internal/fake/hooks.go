@@ -1,9 +1,12 @@
 package fake
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
+	"slices"
+	"strings"
 
 	"claudecode-mcp/internal/text"
 )
@@ -14,6 +17,8 @@ type Use struct {
 	Input json.RawMessage `json:"input"`
 	// Output is what the tool gives if it is admitted.
 	Output json.RawMessage `json:"output,omitempty"`
+	// Result is what the model is then told, if that is not the output.
+	Result string `json:"result,omitempty"`
 }
 
 // Outcome is what the model would be told of a use.
@@ -23,6 +28,7 @@ type Outcome struct {
 }
 
 type matcher struct {
+	Tools       string   `json:"matcher"`
 	CallbackIDs []string `json:"hookCallbackIds"`
 	OnFailure   string   `json:"onFailure"`
 }
@@ -47,6 +53,9 @@ type hookOutput struct {
 func (c *cli) callHook(input hookInput) (hookOutput, error) {
 	matchers := c.hooks[input.Event]
 	if len(matchers) == 0 || len(matchers[0].CallbackIDs) == 0 || c.setup.Bare {
+		return hookOutput{}, nil
+	}
+	if tools := matchers[0].Tools; tools != "" && !slices.Contains(strings.Split(tools, "|"), input.Tool) {
 		return hookOutput{}, nil
 	}
 	input.Cwd, _ = os.Getwd()
@@ -112,11 +121,44 @@ func (c *cli) outcome(id string, use Use) (Outcome, error) {
 	if err != nil || before.Decision == "deny" {
 		return Outcome{Denied: true, Text: before.Reason}, err
 	}
+	if server, ok := strings.CutPrefix(use.Tool, "mcp__"); ok {
+		return c.callServer(server, use.Input)
+	}
 	input.Event = "PostToolUse"
+	if use.Output == nil {
+		use.Output = json.RawMessage(`{"filenames":[]}`)
+	}
 	input.Output = use.Output
 	after, err := c.callHook(input)
 	if after.Output == nil {
 		after.Output = use.Output
 	}
-	return Outcome{Text: string(after.Output) + after.Context}, err
+	return Outcome{Text: cmp.Or(use.Result, string(after.Output)) + before.Context + after.Context}, err
+}
+
+// callServer uses a tool, named as "server__tool", that `initialize` has offered.
+func (c *cli) callServer(name string, input json.RawMessage) (Outcome, error) {
+	server, tool, _ := strings.Cut(name, "__")
+	if !slices.Contains(c.servers, server) {
+		return Outcome{Denied: true, Text: "No such tool available"}, nil
+	}
+	id := c.newID("mcp")
+	fmt.Printf(`{"type":"control_request","request_id":%q,"request":{"subtype":"mcp_message","server_name":%q,`+
+		`"message":{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":%q,"arguments":%s}}}}`+"\n", id, server, tool, input)
+	answer, err := c.awaitResponse(id)
+	if err != nil {
+		return Outcome{}, err
+	}
+	var body struct {
+		Response struct {
+			Result struct {
+				IsError bool `json:"isError"`
+				Content [1]struct {
+					Text string `json:"text"`
+				} `json:"content"`
+			} `json:"result"`
+		} `json:"mcp_response"`
+	}
+	err = json.Unmarshal(answer.Response.Body, &body)
+	return Outcome{Denied: body.Response.Result.IsError, Text: body.Response.Result.Content[0].Text}, err
 }

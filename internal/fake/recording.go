@@ -28,6 +28,7 @@ type event struct {
 		Subtype    string               `json:"subtype"`
 		JSONSchema json.RawMessage      `json:"jsonSchema"`
 		Hooks      map[string][]matcher `json:"hooks"`
+		Servers    []string             `json:"sdkMcpServers"`
 		Input      hookInput            `json:"input"`
 	} `json:"request"`
 	Response struct {

@@ -32,6 +32,8 @@ const (
 type Error struct {
 	Kind    Kind
 	Message string
+	// NothingChanged is set if all that is wrong is an empty diff.
+	NothingChanged bool
 }
 
 func (e *Error) Error() string { return string(e.Kind) + ": " + e.Message }
@@ -51,3 +53,13 @@ func From(err error) *Error {
 
 // Is reports whether err is a failure of this kind.
 func (k Kind) Is(err error) bool { return err != nil && From(err).Kind == k }
+
+// Catch turns a panic in work into an error, so that one call's bug does not end the others.
+func Catch(work func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("the server has a bug: %v", cause)
+		}
+	}()
+	return work()
+}

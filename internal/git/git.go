@@ -1,33 +1,69 @@
 // Package git is the one way in which the server runs git.
+//
+// A repository may have come in an archive, with a configuration that a stranger wrote. Unless it
+// is trusted, no program that this configuration names is run, and git fetches nothing.
 package git
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"os/exec"
 	"regexp"
-	"slices"
 	"strings"
 
 	"claudecode-mcp/internal/proc"
 	"claudecode-mcp/internal/text"
 )
 
-// maxListBytes is enough for the names of a million files.
-const maxListBytes = 128 << 20
+// maxOutputBytes is enough for the names of a million files.
+const maxOutputBytes = 128 << 20
 
+// The reasons why a repository cannot be opened that callers tell apart.
 var (
-	errNoGit = errors.New("it needs the git program, which is not on the server's PATH. Install git, or name files one by one")
-	// ownSetup are the only GIT_ variables that are kept. The others choose another repository or
-	// change the output.
-	ownSetup = regexp.MustCompile(`^GIT_(EXEC_PATH|CONFIG_(GLOBAL|SYSTEM|NOSYSTEM|COUNT|KEY_\d+|VALUE_\d+))=`)
+	ErrNoGit        = errors.New("it needs the git program, which is not on the server's PATH. Install git, or name files one by one")
+	ErrNoRepository = errors.New("is not in a git repository")
 )
 
-// Repo runs git in Dir, which lies in the working tree at Root.
-type Repo struct{ Root, Dir string }
+// Options say how a repository is opened.
+type Options struct {
+	// Trusted lets its own filters run, and lets a partial clone fetch.
+	Trusted bool
+	// Index, if it lies in the repository, stands in for the usual one. git hands one to its hooks.
+	Index string
+}
+
+// Repo runs git in Dir, which lies in the working tree at Root. Names in results start at Root.
+type Repo struct {
+	Root string
+	Dir  string
+
+	layout
+	options Options
+	config  []setting
+	// overrides beat the configuration, and skippedFilters are the filters that they switch off.
+	overrides      []setting
+	skippedFilters map[string]bool
+}
+
+// Open finds the repository that holds dir.
+func Open(ctx context.Context, dir string, options Options) (*Repo, error) {
+	root := Root(dir)
+	if root == "" {
+		return nil, fmt.Errorf("%s %w", dir, ErrNoRepository)
+	}
+	r := &Repo{Root: root, Dir: dir, layout: readLayout(root), options: options}
+	if err := r.readConfig(ctx); err != nil {
+		return nil, err
+	}
+	if options.Trusted {
+		return r, nil
+	}
+	r.skipOwnFilters()
+	return r, r.checkLayout()
+}
 
 // failure is a command that ended with an exit status other than 0.
 type failure struct {
@@ -35,52 +71,82 @@ type failure struct {
 	proc.Exit
 }
 
+var missingObject = regexp.MustCompile(`promisor remote|lazy fetching disabled`)
+
 func (f failure) Error() string {
+	if missingObject.MatchString(f.Stderr) {
+		return "this partial clone lacks files that git would have to fetch. Run the same `git diff` once in a shell, or start the server with --trust-project"
+	}
 	return fmt.Sprintf("git %s failed (%s): %s. Check that git works in that folder", f.command, f.ProcessState, text.Clip(f.Stderr, 400))
 }
 
-// Run returns git's output, or its start and text.ErrTooLong if there is more than limit.
-func (r Repo) Run(ctx context.Context, limit int, args ...string) ([]byte, error) {
+// saidNo reports whether git has answered a question with no, by exit status 1.
+func saidNo(err error) bool {
+	failed, ok := errors.AsType[failure](err)
+	return ok && failed.ExitCode() == 1 && !missingObject.MatchString(failed.Stderr)
+}
+
+// errEnough ends a command whose reader wants no more.
+var errEnough = errors.New("enough has been read")
+
+// stream hands git's output to read, and returns its warnings.
+func (r *Repo) stream(ctx context.Context, args []string, stdin string, read func(*bufio.Reader) error) (warnings string, err error) {
 	program, err := exec.LookPath("git")
 	if err != nil {
-		return nil, errNoGit
+		return "", ErrNoGit
 	}
-	options := []string{"--work-tree=" + r.Root, "--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "core.quotePath=false"}
-	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
-		return strings.HasPrefix(entry, "GIT_") && !ownSetup.MatchString(entry)
-	})
-	process, err := proc.Start(ctx, proc.Command{Path: program, Args: append(options, args...), Dir: r.Dir, Env: env})
+	// By itself git would take a tracked folder that is laid out as a bare repository for one.
+	options := []string{"--git-dir=" + r.gitDir, "--work-tree=" + r.Root, "--no-optional-locks"}
+	process, err := proc.Start(ctx, proc.Command{Path: program, Args: append(options, args...), Dir: r.Dir, Env: r.environment()})
 	if err != nil {
-		return nil, err
+		return "", err
 	}
-	process.Stdin.Close()
+	go func() {
+		_, _ = io.WriteString(process.Stdin, stdin) // If git has gone, its exit tells why.
+		process.Stdin.Close()
+	}()
 
-	output, err := io.ReadAll(io.LimitReader(process.Stdout, int64(limit)+1))
-	if len(output) > limit {
-		err = text.ErrTooLong
+	err = read(bufio.NewReaderSize(process.Stdout, 64<<10))
+	if err != nil {
 		process.Stop(0)
 	}
 	exit := process.Wait()
-	if err == nil && !exit.Success() {
-		return nil, failure{args[0], exit}
+	switch {
+	case ctx.Err() != nil:
+		return "", context.Cause(ctx)
+	case errors.Is(err, errEnough):
+		return exit.Stderr, nil
+	case err == nil && !exit.Success():
+		return "", failure{args[0], exit}
 	}
-	return output, err
+	return exit.Stderr, err
 }
 
-// Fields splits the output of a command that was given -z.
-func (r Repo) Fields(ctx context.Context, args ...string) ([]string, error) {
-	output, err := r.Run(ctx, maxListBytes, args...)
-	if err != nil {
-		return nil, err
-	}
-	return strings.FieldsFunc(string(output), func(r rune) bool { return r == 0 }), nil
+func (r *Repo) output(ctx context.Context, stdin string, args ...string) (output, warnings string, err error) {
+	var all strings.Builder
+	warnings, err = r.stream(ctx, args, stdin, func(stdout *bufio.Reader) error {
+		_, err := io.Copy(&all, io.LimitReader(stdout, maxOutputBytes+1))
+		if all.Len() > maxOutputBytes {
+			return fmt.Errorf("git %s printed more than %s. Ask for less", args[0], text.Size(maxOutputBytes))
+		}
+		return err
+	})
+	return all.String(), warnings, err
 }
 
-// Query returns a one-line answer, or "" if git quietly says that there is none.
-func (r Repo) Query(ctx context.Context, args ...string) (string, error) {
-	output, err := r.Run(ctx, maxListBytes, args...)
-	if failed, ok := errors.AsType[failure](err); ok && failed.ExitCode() == 1 {
+// query returns a short answer, or "" if git quietly says that there is none.
+func (r *Repo) query(ctx context.Context, args ...string) (string, error) {
+	output, _, err := r.output(ctx, "", args...)
+	if saidNo(err) {
 		return "", nil
 	}
-	return strings.TrimSpace(string(output)), err
+	return strings.TrimSpace(output), err
+}
+
+// fields splits the output of a command that was given -z.
+func fields(output string) []string {
+	if output == "" {
+		return nil
+	}
+	return strings.Split(strings.TrimSuffix(output, "\x00"), "\x00")
 }

@@ -42,6 +42,9 @@ type Reply struct {
 	// Found is looked for in the request. Its first group stands for $1 in the blocks.
 	Found *regexp.Regexp
 
+	// together, if set, holds back the copies of a reply until each has been asked for.
+	together *sync.WaitGroup
+
 	Hang bool
 	// Always keeps the reply from being used up.
 	Always bool
@@ -139,6 +142,10 @@ func (a *API) serve(w http.ResponseWriter, r *http.Request) {
 		err = json.Unmarshal(body, &request)
 	}
 	reply, number := a.take(request)
+	if reply.together != nil {
+		reply.together.Done()
+		reply.together.Wait()
+	}
 	if reply.Found != nil {
 		reply.Blocks = slices.Clone(reply.Blocks)
 		for i, block := range reply.Blocks {

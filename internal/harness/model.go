@@ -6,8 +6,10 @@ import (
 	"flag"
 	"net/http"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
@@ -22,6 +24,7 @@ func (s *scenario) model(ts *testscript.TestScript, _ bool, args []string) {
 	flags.StringVar(&reply.Stop, "stop", "", "")
 	flags.IntVar(&reply.InputTokens, "input-tokens", 0, "")
 	flags.BoolVar(&reply.Always, "always", false, "")
+	together := flags.Int("together", 1, "")
 	flags.Func("text", "", func(text string) error {
 		reply.Blocks = append(reply.Blocks, Block{Text: s.value(ts, text)})
 		return nil
@@ -41,7 +44,11 @@ func (s *scenario) model(ts *testscript.TestScript, _ bool, args []string) {
 	switch {
 	case s.Live: // The real model answers.
 	case s.Real:
-		s.api.Add(reply)
+		if *together > 1 {
+			reply.together = &sync.WaitGroup{}
+			reply.together.Add(*together)
+		}
+		s.api.Add(slices.Repeat([]Reply{reply}, *together)...)
 	case s.recording == "":
 		ts.Check(s.fake.AddTurn(plainTurn(ts, reply)))
 	}

@@ -16,9 +16,10 @@ import (
 // scenario is the state of one script.
 type scenario struct {
 	Tier
-	work string
-	fake fake.Dir
-	api  *API
+	work   string
+	fake   fake.Dir
+	api    *API
+	logins *loginServer
 	// scripts is the scenarios' folder, and variables are those with which this one starts.
 	scripts   string
 	variables []string
@@ -61,6 +62,7 @@ func commands() map[string]func(*testscript.TestScript, bool, []string) {
 		"only":     {func(*scenario, *testscript.TestScript, bool, []string) {}, 1, false},
 		"model":    {(*scenario).model, 1, false},
 		"use":      {(*scenario).use, 2, true},
+		"login":    {(*scenario).login, 0, false},
 		"client":   {(*scenario).client, 2, false},
 		"recorded": {(*scenario).recorded, 1, false},
 		"fake":     {(*scenario).scriptFake, 1, false},
@@ -110,7 +112,11 @@ func (s *scenario) finish() error {
 	if s.server != nil {
 		err = s.server.Stop()
 	}
-	if err = errors.Join(err, s.awaitNoClaude(), s.checkRecording()); s.api != nil {
+	err = errors.Join(err, s.awaitNoClaude(), s.checkRecording())
+	if s.logins != nil {
+		s.logins.stop()
+	}
+	if s.api != nil {
 		s.api.Stop()
 	}
 	if err != nil {

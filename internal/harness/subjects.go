@@ -34,6 +34,8 @@ func (s *scenario) subject(ts *testscript.TestScript, name string) string {
 		return strings.Join(s.last.Progress(), "\n")
 	case "log":
 		return s.log()
+	case "refreshes":
+		return fmt.Sprint(s.logins.refreshes.Load())
 	case "peak-mb":
 		return strconv.Itoa(Memory(s.running(ts).Cmd.Process.Pid, "VmHWM") >> 20)
 	}

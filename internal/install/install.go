@@ -11,8 +11,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -65,27 +63,32 @@ func (c Client) Install(out, advice io.Writer, settings *config.Settings, printO
 }
 
 func (c Client) register(out io.Writer, entry []field) error {
-	before, err := os.ReadFile(c.file())
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	body := bytes.TrimPrefix(before, []byte("\ufeff"))
-	after, err := c.edit(body, entry)
+	changed, err := c.rewrite(func(content []byte) ([]byte, error) { return c.edit(content, entry) })
 	if err != nil {
 		return err
 	}
-	if c.plainJSON && !json.Valid(after) {
-		return errors.New("it has a comment or a trailing comma, which this client does not accept")
-	}
-	if bytes.Equal(after, body) {
+	if changed {
+		fmt.Fprintf(out, "Registered %s in %s. Restart %s to use it.\n", serverName, c.file(), c.name)
+	} else {
 		fmt.Fprintf(out, "%s is already registered in %s.\n", serverName, c.file())
-		return nil
 	}
-	if err := replaceFile(c.file(), slices.Concat(before[:len(before)-len(body)], after)); err != nil {
-		return err
-	}
-	fmt.Fprintf(out, "Registered %s in %s. Restart %s to use it.\n", serverName, c.file(), c.name)
 	return nil
+}
+
+// rewrite edits the client's file, and keeps its BOM.
+func (c Client) rewrite(edit func([]byte) ([]byte, error)) (changed bool, err error) {
+	return update(c.file(), func(before []byte) ([]byte, error) {
+		body := bytes.TrimPrefix(before, []byte("\ufeff"))
+		bom := before[:len(before)-len(body)]
+		after, err := edit(body)
+		if err != nil {
+			return nil, err
+		}
+		if c.plainJSON && len(after) > 0 && !json.Valid(after) {
+			return nil, errors.New("it has a comment or a trailing comma, which this client does not accept")
+		}
+		return slices.Concat(bom, after), nil
+	})
 }
 
 func (c Client) edit(content []byte, entry []field) ([]byte, error) {

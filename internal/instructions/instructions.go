@@ -73,8 +73,8 @@ func (in *instructions) add(path string, depth int) bool {
 	content, err := text.ReadFile(resolved, max(0, maxInstructionBytes-in.text.Len()))
 	if _, inProject := paths.Within(in.policy.Project, resolved); err == nil {
 		switch {
-		case access.NamedLikeSecret(resolved) || access.HoldsPrivateKey(content):
-			err = errors.New("it is likely to hold a secret")
+		case in.isSecret(resolved, content):
+			err = access.ErrSecret
 		case !inProject && !strings.EqualFold(filepath.Ext(resolved), ".md"):
 			err = errors.New("from above the project, only Markdown is read")
 		}
@@ -102,8 +102,18 @@ func (in *instructions) add(path string, depth int) bool {
 func (in *instructions) resolve(path string) string {
 	resolved, err := filepath.EvalSymlinks(path)
 	inside, ok := paths.Within(in.root, resolved)
-	if err != nil || !ok || strings.HasPrefix(strings.ToLower(inside), ".git/") || in.policy.Denied(path) != nil {
+	if err != nil || !ok || strings.HasPrefix(strings.ToLower(inside), ".git/") || in.isDenied(path) {
 		return ""
 	}
 	return resolved
+}
+
+func (in *instructions) isDenied(path string) bool {
+	_, err := in.policy.Tracked(path)
+	return errors.Is(err, access.ErrDenied)
+}
+
+func (in *instructions) isSecret(path string, content []byte) bool {
+	place, err := in.policy.Tracked(path)
+	return err != nil || in.policy.ScreenContent(place, content) != nil
 }

@@ -67,9 +67,11 @@ func (s Setup) environment(cli string) []string {
 		path = append(path, filepath.Dir(cli))
 		env = append(env, "PATH="+strings.Join(path, string(filepath.ListSeparator)))
 	}
-	env = append(env, "NO_COLOR=1", "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS=1", "CLAUDE_CODE_DISABLE_AUTO_MEMORY=1")
-	if !s.GitStatus {
-		env = append(env, "CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS=1")
-	}
-	return env
+	return append(env,
+		"NO_COLOR=1",
+		"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS=1",
+		"CLAUDE_CODE_DISABLE_AUTO_MEMORY=1",
+		// The CLI's own `git status` shows denied names, and runs a repository's filters.
+		"CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS=1",
+		"ENABLE_CLAUDEAI_MCP_SERVERS=false")
 }

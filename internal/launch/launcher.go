@@ -86,7 +86,7 @@ func (l *Launcher) open(plan Plan, args []string) (*wire.Conn, error) {
 }
 
 func (p Plan) command(args []string) proc.Command {
-	return proc.Command{Path: p.Path, Args: args, Dir: p.Dir, Env: p.env, Detaches: true}
+	return proc.Command{Path: p.Path, Args: args, Dir: p.Dir, Env: p.env, Detaches: true, Busy: refreshingLogin}
 }
 
 func (p Plan) startFailure(err error) error {

@@ -3,10 +3,11 @@ package launch
 import (
 	"encoding/json"
 	"fmt"
-	"runtime"
 	"slices"
 	"strings"
 	"time"
+
+	"claudecode-mcp/internal/paths"
 )
 
 // Setup is how the CLI is to be started, whatever the call.
@@ -27,7 +28,6 @@ type Setup struct {
 	// Confined makes the CLI itself refuse to read or write outside Dir and AddDirs.
 	Confined     bool
 	AcceptEdits  bool
-	GitStatus    bool
 	TrustProject bool
 
 	MaxTurns     int
@@ -38,8 +38,6 @@ type Setup struct {
 type Options struct {
 	Model  string
 	Effort string
-	// Schema, if any, is in the CLI's dialect.
-	Schema json.RawMessage
 }
 
 // Plan is a Setup for the CLI that is installed now.
@@ -58,18 +56,22 @@ func NewPlan(setup Setup) (Plan, error) {
 	if err != nil {
 		return Plan{}, err
 	}
-	return Plan{Setup: setup, Path: path, binary: identify(path), args: setup.args(), env: setup.environment(path)}, nil
+	return Plan{Setup: setup, Path: path, binary: identify(path), args: setup.args(paths.ManagedDir()), env: setup.environment(path)}, nil
 }
 
 // args always has --flag=value, since several flags swallow the words after them.
-func (s Setup) args() []string {
+func (s Setup) args(managedDir string) []string {
+	deniedServers, managed := managedServers(managedDir)
 	args := []string{
 		"-p", "--input-format=stream-json", "--output-format=stream-json", "--verbose", "--include-partial-messages",
-		"--no-session-persistence", "--strict-mcp-config", "--disable-slash-commands",
+		"--no-session-persistence", "--disable-slash-commands",
 		"--setting-sources=" + s.settingSources(),
 		"--tools=" + strings.Join(s.Tools, ","),
 		"--permission-mode=" + s.permissionMode(),
-		"--settings=" + s.flagSettings(),
+		"--settings=" + s.flagSettings(deniedServers),
+	}
+	if !managed {
+		args = append(args, "--strict-mcp-config")
 	}
 	for _, dir := range s.AddDirs {
 		args = append(args, "--add-dir="+dir)
@@ -102,15 +104,17 @@ func (s Setup) permissionMode() string {
 }
 
 // flagSettings are typed with care: one value of the wrong type makes the CLI drop them all.
-func (s Setup) flagSettings() string {
+func (s Setup) flagSettings(deniedServers []deniedServer) string {
 	var settings struct {
-		AutoMemoryEnabled bool `json:"autoMemoryEnabled"`
+		AutoMemoryEnabled bool           `json:"autoMemoryEnabled"`
+		DeniedServers     []deniedServer `json:"deniedMcpServers,omitempty"`
 		Permissions       struct {
 			Deny        []string `json:"deny,omitempty"`
 			BlockReads  bool     `json:"blockReadsOutsideWorkingDirectories"`
 			BlockWrites bool     `json:"blockWritesOutsideWorkingDirectories"`
 		} `json:"permissions"`
 	}
+	settings.DeniedServers = deniedServers
 	settings.Permissions.Deny = s.Deny
 	settings.Permissions.BlockReads = s.Confined
 	settings.Permissions.BlockWrites = s.Confined
@@ -126,19 +130,7 @@ func (p Plan) coldArgs(options Options) []string {
 	if options.Effort != "" {
 		args = append(args, "--effort="+options.Effort)
 	}
-	if options.SchemaFitsArgv() {
-		args = append(args, "--json-schema="+string(options.Schema))
-	}
 	return args
 }
 
 func (p Plan) spareArgs() []string { return append(slices.Clone(p.args), "--await-claim") }
-
-// SchemaFitsArgv allows for Linux's 128 KiB an argument, and Windows' 32 K in all after quoting.
-func (o Options) SchemaFitsArgv() bool {
-	limit := 100 << 10
-	if runtime.GOOS == "windows" {
-		limit = 8 << 10
-	}
-	return o.Schema != nil && len(o.Schema) <= limit
-}

@@ -66,9 +66,10 @@ var properties = map[string]property{
 	"effort":        {Type: "string", Description: "How hard Claude thinks.", Enum: config.Efforts},
 	"context":       {Type: "string", Description: "Background text that is in no file."},
 	"files": {Type: "array", Items: &property{Type: "string"},
-		Description: "Each a path, path:10-40, a folder or a glob (src/**/*.go), relative to the project. Text, PNG, JPEG, GIF, WebP, PDF."},
+		Description: "Each a path, path:10-40, path:-200 (last lines), folder, glob or !glob to exclude. Text, images, PDF."},
 	"diff": {Type: "string",
-		Description: "HEAD for uncommitted changes; a branch (main) for all work since it; staged; or a range (main...HEAD)."},
+		Description: "main: all work on this branch since main. HEAD: uncommitted. staged. HASH^!: one commit. " +
+			"main...other: another branch. since:REV. Narrow with: main -- src :!*_test.go"},
 	"schema": {Type: "object", Properties: &struct{}{}, AdditionalProperties: true,
 		Description: "Any JSON Schema, with any root. Omit for any JSON object."},
 }

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/user"
 	"path/filepath"
+	"runtime"
 	"strings"
 )
 
@@ -40,4 +41,15 @@ func ClaudeState() string {
 // TooWide reports whether dir is the root or the home folder, where desktop clients start servers.
 func TooWide(dir string) bool {
 	return dir == filepath.Dir(dir) || Same(dir, Home())
+}
+
+// ManagedDir holds the settings that an organisation gives the CLI.
+func ManagedDir() string {
+	switch runtime.GOOS {
+	case "darwin":
+		return "/Library/Application Support/ClaudeCode"
+	case "windows":
+		return `C:\Program Files\ClaudeCode`
+	}
+	return "/etc/claude-code"
 }

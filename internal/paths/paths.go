@@ -61,7 +61,7 @@ func Same(a, b string) bool {
 
 // Missing reports whether err says that there is no such file.
 func Missing(err error) bool {
-	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || errors.Is(err, syscall.ENAMETOOLONG)
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }
 
 // IsDir reports whether path is a folder, or a link to one.

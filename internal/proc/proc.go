@@ -19,6 +19,8 @@ const (
 	maxStderrBytes = 32 << 10
 	// termGrace is the time between TERM and KILL.
 	termGrace = 2 * time.Second
+	busyLimit = 30 * time.Second
+	busyPoll  = 20 * time.Millisecond
 	// drainGrace bounds the wait for a pipe that a process beyond our reach holds open.
 	drainGrace = time.Second
 )
@@ -32,6 +34,8 @@ type Command struct {
 	// Detaches is set if children may leave the process group even in a run that ends by itself.
 	// Looking for them reads the environment of every process on the machine.
 	Detaches bool
+	// Busy, if set, reports work that must not be cut short. A stop waits for it, up to busyLimit.
+	Busy func() bool
 }
 
 // Process is a running command. Its owner reads Stdout to the end, and then calls Wait.
@@ -143,12 +147,22 @@ func (p *Process) end() {
 
 // askToExit sends TERM before KILL: only then does a process end its commands and remove its scratch files.
 func (p *Process) askToExit() {
+	p.awaitIdle()
 	p.Stdin.Close()
 	if p.exitsWithin(p.grace) {
 		return
 	}
 	p.family.terminate()
 	p.exitsWithin(termGrace)
+}
+
+func (p *Process) awaitIdle() {
+	deadline := time.Now().Add(busyLimit)
+	for p.Busy != nil && p.Busy() && time.Now().Before(deadline) {
+		if p.exitsWithin(busyPoll) {
+			return
+		}
+	}
 }
 
 func (p *Process) exitsWithin(d time.Duration) bool {

@@ -15,9 +15,8 @@ import (
 
 // The reasons why bytes are not usable as text.
 var (
-	ErrBinary   = errors.New("it holds a NUL byte, so it is binary or UTF-16 without a BOM")
-	ErrEncoding = errors.New("its encoding is not UTF-8, nor UTF-16 with a BOM")
-	ErrTooLong  = errors.New("it is too long")
+	ErrBinary  = errors.New("it holds a NUL byte, so it is binary or UTF-16 without a BOM")
+	ErrTooLong = errors.New("it is too long")
 )
 
 // Decode reads UTF-8, or UTF-16 with a BOM, as UTF-8 without one.
@@ -25,27 +24,27 @@ func Decode(r io.Reader) io.Reader {
 	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
 }
 
-// Check tells why decoded bytes are not text, if they are not.
-func Check(decoded []byte) error {
-	switch {
-	case bytes.IndexByte(decoded, 0) >= 0:
-		return ErrBinary
-	case !utf8.Valid(decoded):
-		return ErrEncoding
+// Repair replaces what is not UTF-8, and reports whether there was any. It guesses no encoding.
+func Repair(decoded []byte) (repaired []byte, replaced bool) {
+	if utf8.Valid(decoded) {
+		return decoded, false
 	}
-	return nil
+	return bytes.ToValidUTF8(decoded, []byte("\uFFFD")), true
 }
 
-// ReadAll decodes at most limit bytes of text.
+// ReadAll decodes at most limit bytes of text. They may need Repair.
 func ReadAll(r io.Reader, limit int) ([]byte, error) {
 	decoded, err := io.ReadAll(io.LimitReader(Decode(r), int64(limit)+1))
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
-	case len(decoded) > limit:
+	}
+	if len(decoded) > limit {
 		return nil, fmt.Errorf("%w: the limit is %s", ErrTooLong, Size(limit))
 	}
-	return decoded, Check(decoded)
+	if bytes.IndexByte(decoded, 0) >= 0 {
+		return nil, ErrBinary
+	}
+	return decoded, nil
 }
 
 // ReadFile is ReadAll for a regular file. Opening a pipe in its place would never return.

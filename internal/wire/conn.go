@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -29,6 +30,7 @@ const (
 type Conn struct {
 	process  *proc.Process
 	requests atomic.Int64
+	ending   sync.Once
 	input    chan func(io.Writer)
 	events   chan Event
 	// done is closed once the CLI has gone and all its output is read. err then tells why.
@@ -66,17 +68,27 @@ func (c *Conn) Next(ctx context.Context) (Event, error) {
 }
 
 // Close lets an idle CLI exit by itself, and does not wait for it.
-func (c *Conn) Close() { c.process.Stop(exitGrace) }
+func (c *Conn) Close() { c.ending.Do(func() { c.process.Stop(exitGrace) }) }
 
-// Abort ends the CLI whatever it is doing, and does not wait for it.
-func (c *Conn) Abort() { c.process.Stop(0) }
+// Abort ends the CLI whatever it is doing, and does not wait for it. The process may be given time
+// to renew its login, so it is first told to stop its turn.
+func (c *Conn) Abort() {
+	c.ending.Do(func() {
+		_, interrupt := c.encodeRequest(requestBody{Subtype: "interrupt", CancelQueued: true})
+		select {
+		case c.input <- interrupt:
+		default: // It is not reading.
+		}
+		c.process.Stop(0)
+	})
+}
 
 // Wait returns when the CLI and its children have gone.
 func (c *Conn) Wait() { <-c.done }
 
-func (c *Conn) sendJSON(value any) {
+func jsonLine(value any) func(io.Writer) {
 	encoded, _ := text.JSON(value) // Our own structs, and JSON that has been parsed.
-	c.send(func(w io.Writer) { fmt.Fprintf(w, "%s\n", encoded) })
+	return func(w io.Writer) { fmt.Fprintf(w, "%s\n", encoded) }
 }
 
 func (c *Conn) send(line func(io.Writer)) {

@@ -46,8 +46,9 @@ type ToolUse struct {
 	ID    string          `json:"tool_use_id"`
 	Name  string          `json:"tool_name"`
 	Input json.RawMessage `json:"tool_input"`
-	// Cwd is known only in a Callback.
-	Cwd string `json:"cwd"`
+	// Cwd is known only in a Callback, and Output only in that after the tool.
+	Output json.RawMessage `json:"tool_response"`
+	Cwd    string          `json:"cwd"`
 }
 
 // ToolResult is what the model is told of a tool use. Text is empty if it is no plain string.

@@ -1,44 +1,62 @@
 package wire
 
-import "claudecode-mcp/internal/text"
+import (
+	"encoding/json"
+	"strings"
+
+	"claudecode-mcp/internal/text"
+)
 
 // Hook is a moment at which the CLI calls back, and waits.
 type Hook string
 
-// BeforeTool comes before each tool use, and can deny it.
-const BeforeTool Hook = "PreToolUse"
+// The hooks.
+const (
+	BeforePrompt Hook = "UserPromptSubmit"
+	BeforeTool   Hook = "PreToolUse"
+	AfterTool    Hook = "PostToolUse"
+)
 
 type matcher struct {
+	Tools       string `json:"matcher,omitempty"`
 	CallbackIDs []Hook `json:"hookCallbackIds"`
+	// OnFailure keeps a tool from running if its callback fails. It hides no tool's output.
+	OnFailure string `json:"onFailure"`
 }
 
-func matchers(hooks []Hook) map[Hook][]matcher {
+// matchers registers every hook, AfterTool only for these tools.
+func matchers(watched []string) map[Hook][]matcher {
 	all := map[Hook][]matcher{}
-	for _, hook := range hooks {
-		all[hook] = []matcher{{CallbackIDs: []Hook{hook}}}
+	for _, hook := range []Hook{BeforePrompt, BeforeTool, AfterTool} {
+		all[hook] = []matcher{{CallbackIDs: []Hook{hook}, OnFailure: "block"}}
 	}
+	all[AfterTool][0].Tools = strings.Join(watched, "|")
 	return all
 }
 
 // Outcome answers a callback. An empty one leaves all to the CLI's own rules.
 type Outcome struct {
-	// Denial is the reason that Claude is given.
-	Denial string
-}
-
-type hookOutput struct {
-	Hook     Hook   `json:"hookEventName"`
-	Decision string `json:"permissionDecision,omitempty"`
-	Reason   string `json:"permissionDecisionReason,omitempty"`
+	// Denial is the reason that Claude is given, before a tool.
+	Denial string `json:"permissionDecisionReason,omitempty"`
+	// Output replaces that of the tool, after it. It must have the same shape.
+	Output json.RawMessage `json:"updatedToolOutput,omitempty"`
+	// Remark is told to Claude beside the tool's result.
+	Remark string `json:"additionalContext,omitempty"`
 }
 
 // Answer lets the CLI go on after a callback.
 func (c *Conn) Answer(callback Callback, outcome Outcome) {
 	var body struct {
-		Output *hookOutput `json:"hookSpecificOutput,omitempty"`
+		Output struct {
+			Hook     Hook   `json:"hookEventName"`
+			Decision string `json:"permissionDecision,omitempty"`
+			Outcome
+		} `json:"hookSpecificOutput"`
 	}
+	body.Output.Hook = callback.Hook
+	body.Output.Outcome = outcome
 	if outcome.Denial != "" {
-		body.Output = &hookOutput{callback.Hook, "deny", outcome.Denial}
+		body.Output.Decision = "deny"
 	}
 	encoded, _ := text.JSON(body) // Our own struct.
 	c.respond(response{Subtype: "success", RequestID: callback.RequestID, Body: encoded})
@@ -50,8 +68,8 @@ func (c *Conn) Refuse(requestID, reason string) {
 }
 
 func (c *Conn) respond(r response) {
-	c.sendJSON(struct {
+	c.send(jsonLine(struct {
 		Type     string   `json:"type"`
 		Response response `json:"response"`
-	}{"control_response", r})
+	}{"control_response", r}))
 }

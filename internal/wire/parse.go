@@ -26,6 +26,7 @@ type line struct {
 			Hook Hook `json:"hook_event_name"`
 			ToolUse
 		} `json:"input"`
+		Message ToolMessage `json:"message"`
 	} `json:"request"`
 	Response response `json:"response"`
 
@@ -133,8 +134,13 @@ func (l *line) events() []Event {
 }
 
 func (l *line) request() Event {
-	if l.Request.Subtype == "hook_callback" {
+	switch l.Request.Subtype {
+	case "hook_callback":
 		return Callback{l.RequestID, l.Request.Input.Hook, l.Request.Input.ToolUse}
+	case "mcp_message":
+		message := l.Request.Message
+		message.RequestID = l.RequestID
+		return message
 	}
 	return Question{l.RequestID}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"slices"
 	"strconv"
 	"time"
@@ -22,14 +23,18 @@ type Request struct {
 type requestBody struct {
 	Subtype string `json:"subtype"`
 
-	SystemPrompt       []string           `json:"systemPrompt,omitempty"`
-	AppendSystemPrompt string             `json:"appendSystemPrompt,omitempty"`
-	JSONSchema         json.RawMessage    `json:"jsonSchema,omitempty"`
-	Hooks              map[Hook][]matcher `json:"hooks,omitempty"`
+	SystemPrompt       []string            `json:"systemPrompt,omitempty"`
+	AppendSystemPrompt string              `json:"appendSystemPrompt,omitempty"`
+	JSONSchema         json.RawMessage     `json:"jsonSchema,omitempty"`
+	Hooks              map[Hook][]matcher  `json:"hooks,omitempty"`
+	Servers            []string            `json:"sdkMcpServers,omitempty"`
+	Manifests          map[string]manifest `json:"sdkMcpServerManifests,omitempty"`
 
 	Cwd      string          `json:"cwd,omitempty"`
 	Model    string          `json:"model,omitempty"`
 	Settings *effortSettings `json:"settings,omitempty"`
+
+	CancelQueued bool `json:"cancel_queued,omitempty"`
 }
 
 // Setup is what `initialize` tells the CLI.
@@ -38,7 +43,9 @@ type Setup struct {
 	// Instructions follow the system prompt.
 	Instructions string
 	Schema       json.RawMessage
-	Hooks        []Hook
+	// Watched are the tools after which the CLI calls back.
+	Watched []string
+	Tool    *Tool
 }
 
 // Greeting is the response to `initialize`.
@@ -61,10 +68,14 @@ func Initialize(setup Setup, into *Greeting) Request {
 		Subtype:            "initialize",
 		AppendSystemPrompt: setup.Instructions,
 		JSONSchema:         setup.Schema,
-		Hooks:              matchers(setup.Hooks),
+		Hooks:              matchers(setup.Watched),
 	}
 	if setup.SystemPrompt != "" {
 		body.SystemPrompt = []string{setup.SystemPrompt}
+	}
+	if tool := setup.Tool; tool != nil {
+		body.Servers = []string{tool.Server}
+		body.Manifests = map[string]manifest{tool.Server: tool.manifest()}
 	}
 	return Request{body, into}
 }
@@ -98,6 +109,46 @@ func SetEffort(level string) Request {
 	return Request{body: requestBody{Subtype: "apply_flag_settings", Settings: settings}}
 }
 
+// Rules are the permission rules in force.
+type Rules struct {
+	State struct {
+		Rules []struct {
+			Behavior string `json:"behavior"`
+			Source   string `json:"source"`
+			Rule     string `json:"rule"`
+		} `json:"rules"`
+	} `json:"state"`
+}
+
+// ListRules asks for them.
+func ListRules(into *Rules) Request {
+	return Request{requestBody{Subtype: "list_permission_rules"}, into}
+}
+
+// Managed lists the organisation's rules of one behaviour, such as "deny".
+func (r Rules) Managed(behavior string) []string {
+	var rules []string
+	for _, rule := range r.State.Rules {
+		if rule.Source == "policySettings" && rule.Behavior == behavior {
+			rules = append(rules, rule.Rule)
+		}
+	}
+	return rules
+}
+
+// HookStatus says whether hooks are called.
+type HookStatus struct {
+	// Bare is set in bare mode, in which none is.
+	Bare *struct {
+		ExitHint string `json:"exitHint"`
+	} `json:"bareMode"`
+}
+
+// GetHookStatus asks for it.
+func GetHookStatus(into *HookStatus) Request {
+	return Request{requestBody{Subtype: "get_hooks_listing"}, into}
+}
+
 // Refusal is the CLI's no to a control request.
 type Refusal struct {
 	Request string
@@ -115,7 +166,8 @@ func (c *Conn) Exchange(ctx context.Context, limit time.Duration, handle func(Ev
 	var pending []string
 	sent := map[string]Request{}
 	for _, request := range requests {
-		id := c.request(request.body)
+		id, line := c.encodeRequest(request.body)
+		c.send(line)
 		pending = append(pending, id)
 		sent[id] = request
 	}
@@ -141,14 +193,13 @@ func (c *Conn) Exchange(ctx context.Context, limit time.Duration, handle func(Ev
 	return nil
 }
 
-func (c *Conn) request(body requestBody) (id string) {
+func (c *Conn) encodeRequest(body requestBody) (id string, line func(io.Writer)) {
 	id = body.Subtype + "-" + strconv.FormatInt(c.requests.Add(1), 10)
-	c.sendJSON(struct {
+	return id, jsonLine(struct {
 		Type      string      `json:"type"`
 		RequestID string      `json:"request_id"`
 		Request   requestBody `json:"request"`
 	}{"control_request", id, body})
-	return id
 }
 
 func (r Request) receive(answer response) error {

@@ -1,0 +1,62 @@
+package access
+
+import (
+	"path/filepath"
+	"sync"
+
+	"claudecode-mcp/internal/git"
+	"claudecode-mcp/internal/paths"
+)
+
+// worktree is the project as another worktree of its repository has it.
+type worktree struct {
+	dir string
+	// policy has that worktree's own rules. It is loaded once something there is asked for.
+	policy func() (*Policy, error)
+}
+
+func (p *Policy) findWorktrees() {
+	lineage := p.Lineage()
+	if len(lineage) == 0 {
+		return
+	}
+	below, _ := paths.Within(lineage[0], p.Project)
+	for _, root := range git.OtherWorktrees(lineage[0]) {
+		dir, err := paths.Real(filepath.Join(root, below))
+		if err != nil || !paths.Holds(root, dir) || paths.TooWide(dir) {
+			continue
+		}
+		own := &Policy{Settings: Settings{Project: dir}}
+		load := sync.OnceValues(func() (*Policy, error) { return own, own.loadRules() })
+		p.worktrees = append(p.worktrees, worktree{dir, load})
+	}
+}
+
+// Worktrees are the project's folder in each other worktree of its repository.
+func (p *Policy) Worktrees() []string {
+	var dirs []string
+	for _, w := range p.worktrees {
+		dirs = append(dirs, w.dir)
+	}
+	return dirs
+}
+
+// deniedInWorktree judges a place in another worktree by the rules there, and as if it lay in the project.
+func (p *Policy) deniedInWorktree(place Place) error {
+	for _, w := range p.worktrees {
+		if w.dir != place.Root {
+			continue
+		}
+		inside, _ := paths.Within(w.dir, place.Real)
+		twin := filepath.Join(p.Project, inside)
+		if err := p.denied("Read", Place{Path: twin, Real: twin}); err != nil {
+			return err
+		}
+		theirs, err := w.policy()
+		if err != nil {
+			return err
+		}
+		return theirs.denied("Read", place)
+	}
+	return nil
+}
