@@ -26,7 +26,7 @@ REAL = TEST_SERVER="$(TOOLS)/bin/claudecode-mcp" \
 	TEST_PATH="$(TOOLS)/$(INSPECTOR)/node_modules/.bin:$(TOOLS)/$(CODEX)/node_modules/.bin:$(TOOLS)/$(GEMINI)/node_modules/.bin:$(TOOLS)/$(OPENCODE)/node_modules/opencode-$(PLATFORM)/bin:$(TOOLS)/$(PEER)/node_modules/.bin" \
 	go test -count=1 -timeout=60m ./internal/harness $(TESTFLAGS)
 
-.PHONY: build install demo test test-contract test-live test-clients test-suite record soak fuzz bench lint dist real
+.PHONY: build install demo test test-contract test-live test-clients test-suite test-schemas replay record soak fuzz bench lint dist real
 
 build:
 	CGO_ENABLED=0 go build $(BUILD) -o bin/ ./cmd/...
@@ -56,6 +56,12 @@ test-clients: real .tools/$(CODEX)/done .tools/$(GEMINI)/done .tools/$(OPENCODE)
 
 test-suite: real
 	@$(REAL) -tags contract -run TestContractSchemaSuite -v -whole-suite
+
+test-schemas: real
+	@$(REAL) -tags contract -run TestRealSchemas -v
+
+replay:
+	go test -count=1 -timeout=60m -v ./internal/change -tags bench -run TestReplay
 
 soak:
 	go test -count=1 -timeout=30m -v ./internal/harness -tags soak -run TestSoak

@@ -39,6 +39,9 @@ type settingsFile struct {
 // Load reads the deny rules that hold now. It fails rather than skip any.
 func Load(settings Settings) (*Policy, error) {
 	p := &Policy{Settings: settings}
+	if p.Project != "" && !paths.IsDir(p.Project) {
+		return p, fault.InvalidArgument.Errorf("the project's folder, %s, is gone. Restore it, or restart the client in another.", p.Project)
+	}
 	p.findWorktrees()
 	if err := p.loadRules(); err != nil {
 		return p, err

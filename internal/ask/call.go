@@ -89,7 +89,7 @@ func (c *call) ask(ctx context.Context) error {
 	}
 	session.Close()
 	c.usage = new(session.Usage())
-	c.notes = append(c.notes, supervisor.notes()...)
+	c.notes = append(c.notes, supervisor.notes(c.model())...)
 	if unread := supervisor.neverOpened(c.message.TooLarge); err == nil && len(unread) > 0 {
 		c.notes = append(c.notes, "Too large to send, and Claude never opened them: "+omit.Names(unread))
 	}
@@ -129,6 +129,9 @@ func (c *call) gather(ctx context.Context) (err error) {
 		return err
 	}
 	c.notes = c.message.Notes
+	if c.schema != nil && c.schema.Note != "" {
+		c.notes = append(c.notes, c.schema.Note)
+	}
 	var skipped []string
 	c.instructions, skipped = instructions.Load(c.policy)
 	if len(skipped) > 0 {
@@ -138,12 +141,13 @@ func (c *call) gather(ctx context.Context) (err error) {
 }
 
 func (c *call) sessionRequest(supervisor claude.Supervisor) claude.Request {
-	options := launch.Options{Model: cmp.Or(c.Model, c.settings.Model), Effort: cmp.Or(c.Effort, c.settings.Effort)}
+	options := launch.Options{Model: c.model(), Effort: cmp.Or(c.Effort, c.settings.Effort)}
 	request := claude.Request{
 		Setup:        c.setup(c.policy),
 		Options:      options,
 		SystemPrompt: c.SystemPrompt,
 		Instructions: c.instructions,
+		Bulk:         c.message.Largest,
 		Supervisor:   supervisor,
 		Watched:      access.WatchedTools(),
 	}
@@ -155,6 +159,8 @@ func (c *call) sessionRequest(supervisor claude.Supervisor) claude.Request {
 	}
 	return request
 }
+
+func (c *call) model() string { return cmp.Or(c.Model, c.settings.Model) }
 
 func (c *call) result(err error) Result {
 	result := Result{Notes: c.notes, Usage: c.usage}

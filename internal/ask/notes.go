@@ -12,7 +12,7 @@ import (
 func (s *supervisor) remark(note string) { s.remarks = appendNew(s.remarks, note) }
 
 // notes tell the caller what Claude was denied and what it changed.
-func (s *supervisor) notes() []string {
+func (s *supervisor) notes(askedModel string) []string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	var denied, changed, unfinished []string
@@ -45,6 +45,12 @@ func (s *supervisor) notes() []string {
 	if len(unfinished) > 0 {
 		notes = append(notes, "Perhaps changed, as the call ended during the edit: "+strings.Join(unfinished, ", "))
 	}
+	for _, expected := range []string{askedModel, s.startedWith} {
+		if isOtherModel(expected, s.answeredBy) {
+			notes = append(notes, fmt.Sprintf("The answer is from %s, and not from %s.", s.answeredBy, expected))
+			break
+		}
+	}
 	return append(notes, s.remarks...)
 }
 
@@ -72,4 +78,13 @@ func (s *supervisor) neverOpened(files []change.File) []string {
 		}
 	}
 	return names
+}
+
+// isOtherModel allows for aliases, and for a provider's spelling of a name.
+func isOtherModel(expected, answered string) bool {
+	namesNoModel := slices.Contains([]string{"default", "best", "opusplan"}, expected) || strings.HasPrefix(expected, "arn:")
+	plain := strings.NewReplacer("[1m]", "", "@", "-", "-latest", "")
+	expected = plain.Replace(strings.ToLower(expected))
+	answered = plain.Replace(strings.ToLower(answered))
+	return !namesNoModel && !strings.Contains(answered, expected) && !strings.Contains(expected, answered)
 }

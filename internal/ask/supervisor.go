@@ -1,6 +1,7 @@
 package ask
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -29,6 +30,9 @@ type supervisor struct {
 	actions  []*action
 	byID     map[string]*action
 	remarks  []string
+	// startedWith and answeredBy are models.
+	startedWith string
+	answeredBy  string
 }
 
 // action is a tool use and what became of it.
@@ -95,13 +99,22 @@ func (s *supervisor) Observe(ctx context.Context, event wire.Event) {
 	switch event := event.(type) {
 	case wire.Reply:
 		s.observeUses(event.Uses)
+		if !event.Subagent {
+			s.answeredBy = event.Model
+		}
+	case wire.Init:
+		s.startedWith = cmp.Or(s.startedWith, event.Model)
+	case wire.RateLimit:
+		if event.Overage {
+			s.remark("This call was billed as extra usage, beyond the plan.")
+		}
 	case wire.ToolResult:
 		s.observeResult(ctx, event)
 	case wire.ToolRefused:
 		s.observeRefusal(ctx, event.ID)
 	case wire.APIFailure:
-		if event.MediaDropped {
-			s.remark("The API could not process an attached image or PDF. It was dropped, and Claude answered without it.")
+		if event.Dropped != "" {
+			s.remark("The API refused an image or a PDF, and the CLI dropped it.")
 		}
 	case wire.Compaction:
 		s.remark("The conversation outgrew the model's context, so the CLI replaced its start by a summary. Details may be lost.")

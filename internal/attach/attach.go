@@ -46,7 +46,6 @@ type Message struct {
 	Touched []string
 	// TooLarge are the changed files that are left out for their size alone.
 	TooLarge []change.File
-	Media    []Medium
 	// Largest says where the bulk is.
 	Largest string
 }

@@ -15,6 +15,8 @@ import (
 
 	"claudecode-mcp/internal/access"
 	"claudecode-mcp/internal/excerpt"
+	"claudecode-mcp/internal/omit"
+	"claudecode-mcp/internal/text"
 	"claudecode-mcp/internal/wire"
 
 	_ "golang.org/x/image/webp" // Registers the decoder.
@@ -26,14 +28,6 @@ const (
 	// maxDecodedPixels takes in a 4K screenshot. Decoding more would cost too much memory.
 	maxDecodedPixels = 9e6
 )
-
-// Medium is an image or a PDF that is sent.
-type Medium struct {
-	Name string
-	wire.Part
-	// Pages is 0 for an image, and for a PDF whose pages cannot be counted.
-	Pages int
-}
 
 var errUnfit = errors.New("it cannot be sent")
 
@@ -70,9 +64,11 @@ func (g *gatherer) addMedia(place access.Place) error {
 	}
 	g.budget.chargeMedia(place.Name, size, pages)
 	b := fileBlock(place.Name, nil)
-	b.media = wire.Part{MediaType: mediaType, Data: data}
+	b.media = wire.Part{MediaType: mediaType, Data: data, Name: omit.Label(place.Name)}
+	if pages > 0 {
+		b.media.Name += " (" + text.Count(pages, "page") + ")"
+	}
 	g.addBlock(place, excerpt.Range{}, b)
-	g.message.Media = append(g.message.Media, Medium{place.Name, b.media, pages})
 	return nil
 }
 

@@ -2,9 +2,10 @@ package claude
 
 import (
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/tailscale/hujson"
 
 	"claudecode-mcp/internal/wire"
 )
@@ -107,23 +108,36 @@ func (a *answer) earlier() string {
 	return strings.TrimSpace(earlier.String())
 }
 
-// roundable finds a number that JavaScript may change.
-var roundable = regexp.MustCompile(`[\d.]{16}|\d[eE][+-]?\d{3}`)
-
-// json lists the spellings of Claude's last structured answer: the model's own, then the CLI's,
-// which may have mended a stringified value. The CLI's never stands in with a rounded number.
+// json lists the spellings of Claude's last structured answer: as the model wrote it, and then mended.
+// The CLI's own copy rounds numbers and drops keys, so it counts only if nothing was streamed.
 func (a *answer) json(result wire.Result) []json.RawMessage {
-	var spellings []json.RawMessage
+	theirs := result.StructuredOutput
 	if len(a.rawInput) > 0 && a.holdsUse(a.rawID) {
-		spellings = append(spellings, a.rawInput)
-		if roundable.Match(a.rawInput) {
-			return spellings
+		return []json.RawMessage{a.rawInput, mended(a.rawInput, theirs)}
+	}
+	if len(theirs) > 0 && string(theirs) != "null" {
+		return []json.RawMessage{theirs}
+	}
+	return nil
+}
+
+// mended takes the quotes off each top-level value in which the CLI has found JSON.
+func mended(written, theirs json.RawMessage) json.RawMessage {
+	var parsed map[string]json.RawMessage
+	answer, err := hujson.Parse(written)
+	object, isObject := answer.Value.(*hujson.Object)
+	if err != nil || !isObject || json.Unmarshal(theirs, &parsed) != nil {
+		return written
+	}
+	for i, member := range object.Members {
+		name, _ := member.Name.Value.(hujson.Literal)
+		value, _ := member.Value.Value.(hujson.Literal)
+		their := parsed[name.String()]
+		if value.Kind() == '"' && len(their) > 0 && their[0] != '"' && json.Valid([]byte(value.String())) {
+			object.Members[i].Value.Value = hujson.Literal(value.String())
 		}
 	}
-	if parsed := result.StructuredOutput; len(parsed) > 0 && string(parsed) != "null" {
-		spellings = append(spellings, parsed)
-	}
-	return spellings
+	return answer.Pack()
 }
 
 func (a *answer) holdsUse(id string) bool {

@@ -92,15 +92,31 @@ func (s *Session) apiFailure(result wire.Result) error {
 	case "max_output_tokens":
 		return fault.LimitReached.Errorf("the answer hit the model's output cap: %s. Ask for a shorter one, or for parts.", said)
 	}
+	return s.requestFailure(result, said)
+}
+
+// requestFailure says whether repeating can help: a calling model will do as it is told, for ever.
+func (s *Session) requestFailure(result wire.Result, said string) error {
+	status := result.APIErrorStatus
+	tooLong := result.TerminalReason == "prompt_too_long" || result.TerminalReason == "blocking_limit" || status == 413
+	mayPass := status < 400 || status >= 500 || status == 408 || status == 409
 	switch {
 	case result.StopReason == "refusal":
 		return fault.Refused.Errorf("the model declined: %s. Do not send the same request again.", said)
-	case result.TerminalReason == "prompt_too_long" || result.TerminalReason == "blocking_limit" || result.APIErrorStatus == 413:
-		return fault.TooLarge.Errorf("the request is too long for the model: %s. Send fewer files or less text.", said)
-	case hints.apiError != "":
+	case tooLong:
+		return fault.TooLarge.Errorf("the request is too long for the model: %s. %s Send fewer files or less text.", said, s.request.Bulk)
+	case s.turn.hints.apiError == "":
+		return fault.CLIFailed.Errorf("the CLI gave up: %s. Try again, or run `claudecode-mcp doctor`.", said)
+	case mayPass:
 		return fault.APIError.Errorf("%s. Try again later.", said)
+	case strings.Contains(said, "content filter"):
+		return fault.Refused.Errorf("%s. Repeating the request will not help. Ask for something else.", said)
+	case strings.Contains(said, "usage limit") || strings.Contains(said, "spend limit"):
+		return fault.Billing.Errorf("%s. Repeating the request will not help until the limit resets, or the user raises it for %s.", said, s.account)
+	case strings.Contains(said, "input_schema"):
+		return fault.InvalidArgument.Errorf("the API refused the schema: %s. Repeating the request will not help. Simplify the schema.", said)
 	}
-	return fault.CLIFailed.Errorf("the CLI gave up: %s. Try again, or run `claudecode-mcp doctor`.", said)
+	return fault.APIError.Errorf("%s. Repeating the same request will not help. Change what the message names.", said)
 }
 
 func (s *Session) outOfTurns() error {

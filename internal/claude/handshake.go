@@ -26,7 +26,9 @@ type Request struct {
 	SystemPrompt string
 	// Instructions follow the system prompt.
 	Instructions string
-	Supervisor   Supervisor
+	// Bulk says where that of the message is, for an error about its size.
+	Bulk       string
+	Supervisor Supervisor
 	// Watched are the tools whose output the supervisor sees.
 	Watched []string
 	// Tool, if set, is served by the supervisor.

@@ -35,6 +35,7 @@ type Session struct {
 
 // turn is what has happened since the last message was sent.
 type turn struct {
+	sent   []wire.Part
 	answer answer
 	hints  failureHints
 	// isRepeat is set from the second message on.
@@ -69,7 +70,10 @@ func (s *Session) Ask(parts []wire.Part) (Reply, error) {
 	if s.usedAllTurns() {
 		return Reply{}, s.outOfTurns()
 	}
-	s.turn = &turn{isRepeat: s.turn.finished}
+	if err := s.checkSize(parts); err != nil {
+		return Reply{}, err
+	}
+	s.turn = &turn{sent: parts, isRepeat: s.turn.finished}
 	s.conn.Say(parts)
 	s.request.Supervisor.Observe(s.ctx, Sent{})
 
@@ -125,6 +129,8 @@ func (s *Session) check(event wire.Event) error {
 	switch event := event.(type) {
 	case wire.Init:
 		return s.checkInit(event)
+	case wire.APIFailure:
+		return s.checkDropped(event)
 	case wire.MessageStart:
 		if s.turn.isRepeat && s.usedAllTurns() { // The CLI counts --max-turns anew for each message.
 			return s.outOfTurns()

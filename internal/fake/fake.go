@@ -36,6 +36,8 @@ type cli struct {
 	structured bool
 	parked     bool
 	linger     bool
+	// model is the one that was asked for, if any.
+	model string
 	// rest is what a recording holds after the last result that was played.
 	rest []recorded
 }
@@ -92,6 +94,7 @@ func (c *cli) start(args []string) error {
 		return errors.New("fakeclaude needs -p --verbose --input-format=stream-json --output-format=stream-json")
 	}
 	c.structured = flags.has("--json-schema")
+	c.model = flags["--model"]
 	c.parked = flags.has("--await-claim")
 	if c.parked && c.setup.SpareDies {
 		return exitStatus(1)
@@ -155,6 +158,8 @@ func (c *cli) respond(e event) {
 		c.hooks = e.Request.Hooks
 		c.servers = e.Request.Servers
 		c.structured = c.structured || e.Request.JSONSchema != nil
+	case "set_model":
+		c.model = e.Request.Model
 	case "claim_session":
 		c.parked = false
 	}
@@ -195,7 +200,7 @@ func (c *cli) act(turn Turn, prompt string) (err error) {
 		}
 	}
 	if len(turn.Uses) == 0 {
-		c.rest, err = turn.reply(prompt, c.structured)
+		c.rest, err = turn.reply(prompt, c.model, c.structured)
 	}
 	return err
 }

@@ -1,6 +1,7 @@
 package fake
 
 import (
+	"cmp"
 	"embed"
 	"encoding/json"
 	"os"
@@ -26,6 +27,7 @@ type event struct {
 	RequestID string `json:"request_id"`
 	Request   struct {
 		Subtype    string               `json:"subtype"`
+		Model      string               `json:"model"`
 		JSONSchema json.RawMessage      `json:"jsonSchema"`
 		Hooks      map[string][]matcher `json:"hooks"`
 		Servers    []string             `json:"sdkMcpServers"`
@@ -37,6 +39,7 @@ type event struct {
 		Body      json.RawMessage `json:"response"`
 	} `json:"response"`
 	Message struct {
+		Model   string `json:"model"`
 		Content []struct {
 			Text string `json:"text"`
 		} `json:"content"`
@@ -87,23 +90,34 @@ func load(name string, replacements ...string) ([]recorded, error) {
 	return lines, err
 }
 
-// reply picks the recording for a turn.
-func (t Turn) reply(prompt string, structured bool) ([]recorded, error) {
-	switch {
-	case t.Replay != "":
+// reply picks the recording for a turn. A plain one comes from the model that was asked for.
+func (t Turn) reply(prompt, model string, structured bool) ([]recorded, error) {
+	if t.Replay != "" {
 		return load(t.Replay)
-	case t.JSON != nil || structured && t.Answer == "":
-		if t.JSON == nil {
-			t.JSON = json.RawMessage("{}")
-		}
-		return load("structured", text.Quote(jsonPlaceholder), text.Quote(string(t.JSON)), jsonPlaceholder, string(t.JSON))
-	case t.Answer == "":
-		t.Answer = "You said: " + prompt
 	}
+	var replacements []string
+	if model != "" {
+		replacements = []string{text.Quote(recordedModel()), text.Quote(model)}
+	}
+	if t.JSON != nil || structured && t.Answer == "" {
+		answer := cmp.Or(string(t.JSON), "{}")
+		return load("structured", append(replacements, text.Quote(jsonPlaceholder), text.Quote(answer), jsonPlaceholder, answer)...)
+	}
+	replacements = append(replacements, answerPlaceholder, text.Quote(cmp.Or(t.Answer, "You said: "+prompt)))
 	if structured {
-		return load("unstructured", answerPlaceholder, text.Quote(t.Answer))
+		return load("unstructured", replacements...)
 	}
-	return load("answer", answerPlaceholder, text.Quote(t.Answer))
+	return load("answer", replacements...)
+}
+
+func recordedModel() string {
+	lines, _ := load("answer") // It is embedded.
+	for _, line := range lines {
+		if line.Message.Model != "" {
+			return line.Message.Model
+		}
+	}
+	return ""
 }
 
 // initialization is the real CLI's response to initialize.

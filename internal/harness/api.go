@@ -2,7 +2,6 @@ package harness
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -12,6 +11,7 @@ import (
 	"regexp"
 	"slices"
 	"sync"
+	"time"
 
 	"claudecode-mcp/internal/text"
 )
@@ -24,6 +24,10 @@ type API struct {
 	mu       sync.Mutex
 	replies  []Reply
 	requests []APIRequest
+	// cache is nil unless usage is reported as the API would.
+	cache cache
+	// refused holds what the stand-in has refused of its own accord.
+	refused []string
 }
 
 // Reply is the model's next message, or a failure if Status is set.
@@ -31,6 +35,8 @@ type Reply struct {
 	Blocks []Block
 	// Stop is the stop reason, if it is not the usual one. "cut" breaks off the stream.
 	Stop string
+	// Model answers in the place of the one that was asked.
+	Model string
 	// InputTokens is what the API reports, if it is not to be a handful.
 	InputTokens int
 
@@ -45,6 +51,9 @@ type Reply struct {
 	// together, if set, holds back the copies of a reply until each has been asked for.
 	together *sync.WaitGroup
 
+	// Latency is the time until the response begins.
+	Latency time.Duration
+
 	Hang bool
 	// Always keeps the reply from being used up.
 	Always bool
@@ -57,30 +66,41 @@ type Block struct{ Tool, Text string }
 type APIRequest struct {
 	Header http.Header `json:"-"`
 	Body   []byte      `json:"-"`
+	Path   string      `json:"-"`
+	Bill   Bill        `json:"-"`
 
-	Model    string  `json:"model"`
-	System   content `json:"system"`
-	Messages []struct {
-		Role    string  `json:"role"`
-		Content content `json:"content"`
-	} `json:"messages"`
-	Tools []struct {
-		Name   string                     `json:"name"`
-		Schema map[string]json.RawMessage `json:"input_schema"`
-	} `json:"tools"`
+	Model    string       `json:"model"`
+	System   content      `json:"system"`
+	Messages []apiMessage `json:"messages"`
+	Tools    []apiTool    `json:"tools"`
+}
+
+type apiMessage struct {
+	Role    string  `json:"role"`
+	Content content `json:"content"`
+}
+
+type apiTool struct {
+	Name        string          `json:"name"`
+	Description string          `json:"description"`
+	Schema      json.RawMessage `json:"input_schema"`
+	Mark        *mark           `json:"cache_control"`
 }
 
 // content is a list of blocks, for which the API also takes a plain string.
 type content []contentBlock
 
 type contentBlock struct {
-	Type    string  `json:"type"`
-	Text    string  `json:"text"`
-	ToolID  string  `json:"tool_use_id"`
-	IsError bool    `json:"is_error"`
-	Content content `json:"content"`
+	Type    string          `json:"type"`
+	Text    string          `json:"text"`
+	ToolID  string          `json:"tool_use_id"`
+	IsError bool            `json:"is_error"`
+	Content content         `json:"content"`
+	Input   json.RawMessage `json:"input"`
+	Mark    *mark           `json:"cache_control"`
 	Source  struct {
 		MediaType string `json:"media_type"`
+		Data      []byte `json:"data"`
 	} `json:"source"`
 }
 
@@ -96,7 +116,9 @@ func (c *content) UnmarshalJSON(data []byte) error {
 func StartAPI() *API {
 	api := &API{}
 	mux := http.NewServeMux()
-	mux.HandleFunc("POST /v1/messages", api.serve)
+	for _, path := range []string{"/v1/messages", "/model/", "/projects/"} { // Anthropic's, Bedrock's and Vertex's.
+		mux.HandleFunc("POST "+path, api.serve)
+	}
 	api.Server = httptest.NewServer(api.client.before(mux))
 	return api
 }
@@ -135,59 +157,90 @@ func (a *API) Stop() {
 	a.Close()
 }
 
+// StartBilling empties the cache, and from now on reports usage as the API would.
+func (a *API) StartBilling() {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.cache = cache{}
+}
+
+// TakeRefused lists the rules that requests have broken since it was last called.
+func (a *API) TakeRefused() []string {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	refused := a.refused
+	a.refused = nil
+	return refused
+}
+
 func (a *API) serve(w http.ResponseWriter, r *http.Request) {
 	body, err := io.ReadAll(r.Body)
-	request := APIRequest{Header: r.Header, Body: body}
-	if err == nil {
-		err = json.Unmarshal(body, &request)
+	if err != nil { // The CLI was stopped.
+		return
 	}
-	reply, number := a.take(request)
+	request := APIRequest{Header: r.Header, Body: body, Path: r.URL.Path}
+	if err := json.Unmarshal(body, &request); err != nil {
+		http.Error(w, err.Error(), http.StatusBadRequest)
+		return
+	}
+	reply, number := a.take(&request)
 	if reply.together != nil {
 		reply.together.Done()
 		reply.together.Wait()
 	}
-	if reply.Found != nil {
-		reply.Blocks = slices.Clone(reply.Blocks)
-		for i, block := range reply.Blocks {
-			reply.Blocks[i].Text = string(reply.Found.Expand(nil, []byte(block.Text), body, reply.Found.FindSubmatchIndex(body)))
-		}
-	}
-	if err = cmp.Or(err, request.check()); err != nil {
-		reply = Reply{Status: http.StatusBadRequest, ErrorType: "invalid_request_error", Message: err.Error()}
-	}
-	switch {
-	case reply.Hang:
-		stream(w, request.Model, number, reply)
-		<-r.Context().Done()
-	case reply.Status == 0:
-		stream(w, request.Model, number, reply)
-	default:
+	if reply.Status != 0 {
 		maps.Copy(w.Header(), reply.Header)
 		w.Header().Set("Content-Type", "application/json")
 		w.WriteHeader(reply.Status)
 		fmt.Fprintf(w, `{"type":"error","error":{"type":%s,"message":%s}}`, text.Quote(reply.ErrorType), text.Quote(reply.Message))
+		return
+	}
+	time.Sleep(reply.Latency)
+	a.beginResponse(request)
+	stream(w, request, number, reply.filledFrom(body))
+	if reply.Hang {
+		<-r.Context().Done()
 	}
 }
 
-func (a *API) take(request APIRequest) (reply Reply, number int) {
+func (r Reply) filledFrom(body []byte) Reply {
+	if r.Found == nil {
+		return r
+	}
+	r.Blocks = slices.Clone(r.Blocks)
+	for i, block := range r.Blocks {
+		r.Blocks[i].Text = string(r.Found.Expand(nil, []byte(block.Text), body, r.Found.FindSubmatchIndex(body)))
+	}
+	return r
+}
+
+// take bills a request and picks its reply. One that breaks a rule uses up none.
+func (a *API) take(request *APIRequest) (reply Reply, number int) {
+	refusal := request.refusal()
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.requests = append(a.requests, request)
+	if a.cache != nil && refusal == nil {
+		request.Bill = a.cache.bill(request.prefixes())
+	}
+	a.requests = append(a.requests, *request)
+	if refusal != nil {
+		a.refused = append(a.refused, refusal.Message)
+		return *refusal, len(a.requests)
+	}
 	if len(a.replies) == 0 {
 		return Reply{Blocks: []Block{{Text: "ok"}}}, len(a.requests)
 	}
-	if reply = a.replies[0]; !reply.Always {
+	reply = a.replies[0]
+	if !reply.Always {
 		a.replies = a.replies[1:]
 	}
 	return reply, len(a.requests)
 }
 
-// check refuses what the real API is reported to refuse in a tool's schema.
-func (r APIRequest) check() error {
-	for _, tool := range r.Tools {
-		if string(tool.Schema["type"]) != `"object"` || tool.Schema["oneOf"] != nil || tool.Schema["anyOf"] != nil || tool.Schema["allOf"] != nil {
-			return fmt.Errorf("tool %s: input_schema must be an object, with no oneOf, allOf or anyOf at the top level", tool.Name)
-		}
+func (a *API) beginResponse(request APIRequest) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.cache != nil {
+		a.cache.write(request.prefixes())
 	}
-	return nil
 }

@@ -178,7 +178,11 @@ func (c *Client) receive(line string) error {
 			Message  string          `json:"message"`
 		} `json:"params"`
 	}
-	if json.Unmarshal([]byte(line), &message) != nil || message.Version != "2.0" {
+	if c.version == "2025-03-26" && strings.HasPrefix(line, "[") && json.Valid([]byte(line)) {
+		c.Strays <- line
+		return nil
+	}
+	if json.Unmarshal([]byte(line), &message) != nil || message.Version != "2.0" || string(message.ID) == "null" {
 		return errors.New("stdout holds a line that is not JSON-RPC")
 	}
 	switch r := c.requests[string(message.ID)+string(message.Params.Token)]; {

@@ -73,7 +73,7 @@ func (m *clientModel) next(body string) (Block, int) {
 }
 
 func messagesReply(w http.ResponseWriter, b Block, turn int) {
-	stream(w, "claude-sonnet-5-5", turn, Reply{Blocks: []Block{b}})
+	stream(w, APIRequest{Model: "claude-sonnet-5-5"}, turn, Reply{Blocks: []Block{b}})
 }
 
 // responsesReply speaks OpenAI's Responses API. Codex's tool takes JavaScript, not JSON.

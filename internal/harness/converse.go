@@ -186,7 +186,9 @@ func (s *scenario) receive(ts *testscript.TestScript, _ bool, _ []string) {
 	select {
 	case line := <-s.running(ts).Strays:
 		s.response = Response{Line: line}
-		ts.Check(json.Unmarshal([]byte(line), &s.response))
+		if !strings.HasPrefix(line, "[") {
+			ts.Check(json.Unmarshal([]byte(line), &s.response))
+		}
 	case <-time.After(patience):
 		ts.Fatalf("no response")
 	}

@@ -3,6 +3,7 @@ package harness
 import (
 	"bytes"
 	"flag"
+	"fmt"
 	"image"
 	"image/gif"
 	"image/jpeg"
@@ -50,10 +51,11 @@ func (s *scenario) fill(ts *testscript.TestScript, _ bool, args []string) {
 	create(ts, ts.MkAbs(args[0]), []byte(strings.ReplaceAll(ts.ReadFile(args[0]), args[1], s.value(ts, args[2]))))
 }
 
-// image [-side=N] [-keep=BYTES] FILE makes a square of noise, as PNG, JPEG or GIF by FILE's name.
+// image [-side=N] [-keep=BYTES] [-copies=N] FILE makes a square of noise, as PNG, JPEG or GIF by FILE's name.
 func (s *scenario) image(ts *testscript.TestScript, _ bool, args []string) {
 	flags := flag.NewFlagSet("image", flag.ContinueOnError)
 	side, keep := flags.Int("side", 16, ""), flags.Int("keep", 1<<30, "")
+	copies := flags.Int("copies", 1, "")
 	ts.Check(flags.Parse(args))
 	noise := image.NewGray(image.Rect(0, 0, *side, *side))
 	_, _ = rand.NewChaCha8([32]byte{}).Read(noise.Pix) // It does not fail.
@@ -66,7 +68,9 @@ func (s *scenario) image(ts *testscript.TestScript, _ bool, args []string) {
 	default:
 		ts.Check((&png.Encoder{CompressionLevel: png.NoCompression}).Encode(&encoded, noise))
 	}
-	create(ts, ts.MkAbs(flags.Arg(0)), encoded.Bytes()[:min(*keep, encoded.Len())])
+	for i := range *copies {
+		create(ts, ts.MkAbs(strings.ReplaceAll(flags.Arg(0), "%", strconv.Itoa(i))), encoded.Bytes()[:min(*keep, encoded.Len())])
+	}
 }
 
 // commit puts all of the current folder in git, in a new repository on main if there is none.
@@ -81,4 +85,32 @@ func (s *scenario) commit(ts *testscript.TestScript, _ bool, _ []string) {
 func create(ts *testscript.TestScript, path string, content []byte) {
 	ts.Check(os.MkdirAll(filepath.Dir(path), 0o700))
 	ts.Check(os.WriteFile(path, content, 0o600))
+}
+
+// pdf [-pages=N] [-padding=BYTES] [-encrypted] FILE makes a PDF of empty pages.
+func (s *scenario) pdf(ts *testscript.TestScript, _ bool, args []string) {
+	flags := flag.NewFlagSet("pdf", flag.ContinueOnError)
+	pages := flags.Int("pages", 1, "")
+	padding := flags.Int("padding", 0, "")
+	encrypted := flags.Bool("encrypted", false, "")
+	ts.Check(flags.Parse(args))
+
+	objects := []string{"<</Type /Catalog /Pages 2 0 R>>", "", "(" + strings.Repeat("x", *padding) + ")"}
+	kids := ""
+	for range *pages {
+		objects = append(objects, "<</Type /Page /Parent 2 0 R /MediaBox [0 0 9 9]>>")
+		kids += fmt.Sprint(len(objects), " 0 R ")
+	}
+	objects[1] = fmt.Sprintf("<</Type /Pages /Count %d /Kids [%s]>>", *pages, kids)
+	file := []byte("%PDF-1.4\n")
+	table := fmt.Sprintf("xref\n0 %d\n0000000000 65535 f \n", len(objects)+1)
+	for i, object := range objects {
+		table += fmt.Sprintf("%010d 00000 n \n", len(file))
+		file = fmt.Appendf(file, "%d 0 obj\n%s\nendobj\n", i+1, object)
+	}
+	trailer := fmt.Sprintf("/Size %d /Root 1 0 R", len(objects)+1)
+	if *encrypted {
+		trailer += " /Encrypt 3 0 R"
+	}
+	create(ts, ts.MkAbs(flags.Arg(0)), fmt.Appendf(file, "%strailer\n<<%s>>\nstartxref\n%d\n%%%%EOF\n", table, trailer, len(file)))
 }

@@ -22,6 +22,8 @@ func (s *scenario) model(ts *testscript.TestScript, _ bool, args []string) {
 	reply := Reply{Header: http.Header{}}
 	flags := flag.NewFlagSet("model", flag.ContinueOnError)
 	flags.StringVar(&reply.Stop, "stop", "", "")
+	flags.StringVar(&reply.Model, "as", "", "")
+	flags.DurationVar(&reply.Latency, "latency", 0, "")
 	flags.IntVar(&reply.InputTokens, "input-tokens", 0, "")
 	flags.BoolVar(&reply.Always, "always", false, "")
 	together := flags.Int("together", 1, "")

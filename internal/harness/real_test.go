@@ -36,7 +36,12 @@ type sandbox struct {
 func newSandbox(t *testing.T) sandbox {
 	t.Helper()
 	s := sandbox{realTier(t), harness.StartAPI(), t.TempDir(), t.TempDir()}
-	t.Cleanup(s.api.Stop)
+	t.Cleanup(func() {
+		s.api.Stop()
+		if refused := s.api.TakeRefused(); len(refused) > 0 {
+			t.Errorf("the API refuses: %q", refused)
+		}
+	})
 	return s
 }
 

@@ -62,6 +62,7 @@ func commands() map[string]func(*testscript.TestScript, bool, []string) {
 		"only":     {func(*scenario, *testscript.TestScript, bool, []string) {}, 1, false},
 		"model":    {(*scenario).model, 1, false},
 		"use":      {(*scenario).use, 2, true},
+		"billing":  {func(s *scenario, _ *testscript.TestScript, _ bool, _ []string) { s.api.StartBilling() }, 0, false},
 		"login":    {(*scenario).login, 0, false},
 		"client":   {(*scenario).client, 2, false},
 		"recorded": {(*scenario).recorded, 1, false},
@@ -84,6 +85,7 @@ func commands() map[string]func(*testscript.TestScript, bool, []string) {
 		"under":    {(*scenario).under, 2, false},
 		"write":    {(*scenario).write, 2, false},
 		"fill":     {(*scenario).fill, 3, false},
+		"pdf":      {(*scenario).pdf, 1, false},
 		"image":    {(*scenario).image, 1, false},
 		"commit":   {(*scenario).commit, 0, false},
 	} {
@@ -112,7 +114,7 @@ func (s *scenario) finish() error {
 	if s.server != nil {
 		err = s.server.Stop()
 	}
-	err = errors.Join(err, s.awaitNoClaude(), s.checkRecording())
+	err = errors.Join(err, s.awaitNoClaude(), s.checkRecording(), s.checkRules())
 	if s.logins != nil {
 		s.logins.stop()
 	}
@@ -123,6 +125,26 @@ func (s *scenario) finish() error {
 		return fmt.Errorf("%w\nserver log:\n%s", err, s.log())
 	}
 	return nil
+}
+
+// checkRules fails if the API refused a request, or would have refused what the fake was sent.
+func (s *scenario) checkRules() error {
+	var refused []string
+	if s.api != nil {
+		refused = s.api.TakeRefused()
+	}
+	runs, err := s.fake.Runs()
+	for _, run := range runs {
+		sent, parseErr := readStdin(run)
+		err = errors.Join(err, parseErr)
+		if refusal := sent.asRequest().refusal(); refusal != nil {
+			refused = append(refused, refusal.Message)
+		}
+	}
+	if len(refused) > 0 {
+		return fmt.Errorf("the API refuses: %q", refused)
+	}
+	return err
 }
 
 func (s *scenario) logFile() string { return filepath.Join(s.work, "server.log") }

@@ -7,6 +7,8 @@ import (
 	"encoding/json"
 	"flag"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"testing"
 
 	"claudecode-mcp/internal/claude"
@@ -100,4 +102,32 @@ func compact(source string) string {
 	var out bytes.Buffer
 	_ = json.Compact(&out, []byte(source))
 	return out.String()
+}
+
+// TestRealSchemas takes each file in the folder that SCHEMAS names through the CLI to the API. The
+// server may refuse one, and the log says why. The CLI and the API may not.
+func TestRealSchemas(t *testing.T) {
+	files, _ := filepath.Glob(filepath.Join(os.Getenv("SCHEMAS"), "*.json"))
+	if len(files) == 0 {
+		t.Fatal("name a folder of schemas in SCHEMAS")
+	}
+	s := newSandbox(t)
+	server, accepted := s.serve(t, s.Server, "--warm=0"), 0
+	for _, file := range files {
+		source, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		compiled, err := schema.Compile(t.Context(), source)
+		if err != nil {
+			t.Logf("%s: %.250v", filepath.Base(file), err)
+			continue
+		}
+		if compiled.Note != "" {
+			t.Logf("%s: %.250s", filepath.Base(file), compiled.Note)
+		}
+		accepted++
+		s.roundTrip(t, server, file, string(source))
+	}
+	t.Logf("%d of %d schemas reach the API", accepted, len(files))
 }

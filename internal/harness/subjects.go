@@ -12,6 +12,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"claudecode-mcp/internal/claude"
 	"claudecode-mcp/internal/fake"
 )
 
@@ -34,6 +35,8 @@ func (s *scenario) subject(ts *testscript.TestScript, name string) string {
 		return strings.Join(s.last.Progress(), "\n")
 	case "log":
 		return s.log()
+	case "refused":
+		return strings.Join(s.api.TakeRefused(), "\n")
 	case "refreshes":
 		return fmt.Sprint(s.logins.refreshes.Load())
 	case "peak-mb":
@@ -72,10 +75,11 @@ func (s *scenario) fakeSubject(ts *testscript.TestScript, name string) (string, 
 		if isAlive(run.PID) {
 			alive = append(alive, strings.Join(run.Args, " "))
 		}
-		runSystem, messages := readStdin(ts, run)
-		for _, m := range messages {
+		sent, err := readStdin(run)
+		ts.Check(err)
+		for _, m := range sent.messages {
 			if m.prompt() != warmUpPrompt {
-				last, message, system, prompts = run, m, runSystem, append(prompts, m.prompt())
+				last, message, system, prompts = run, m, sent.system, append(prompts, m.prompt())
 			}
 		}
 	}
@@ -106,23 +110,50 @@ func resultLine(failed bool, text string) string {
 	return fmt.Sprintf("%s: %s\n", verdict, strings.ReplaceAll(text, "\n", " "))
 }
 
-func readStdin(ts *testscript.TestScript, run fake.Run) (system []string, messages []content) {
+// stdin is what a run of the fake was sent.
+type stdin struct {
+	system   []string
+	schema   json.RawMessage
+	messages []content
+}
+
+func readStdin(run fake.Run) (sent stdin, err error) {
 	for line := range bytes.Lines(run.Stdin) {
 		var e struct {
 			Request struct {
-				System []string `json:"systemPrompt"`
-				Append string   `json:"appendSystemPrompt"`
+				System []string        `json:"systemPrompt"`
+				Append string          `json:"appendSystemPrompt"`
+				Schema json.RawMessage `json:"jsonSchema"`
 			} `json:"request"`
-			Message struct {
-				Content content `json:"content"`
-			} `json:"message"`
+			Message     apiMessage `json:"message"`
+			ShouldQuery *bool      `json:"shouldQuery"`
 		}
-		ts.Check(json.Unmarshal(line, &e))
-		if system = append(append(system, e.Request.System...), e.Request.Append); e.Message.Content != nil {
-			messages = append(messages, e.Message.Content)
+		if err := json.Unmarshal(line, &e); err != nil {
+			return sent, err
+		}
+		sent.system = append(sent.system, e.Request.System...)
+		sent.system = append(sent.system, e.Request.Append)
+		if e.Request.Schema != nil {
+			sent.schema = e.Request.Schema
+		}
+		if e.Message.Content != nil && e.ShouldQuery == nil {
+			sent.messages = append(sent.messages, e.Message.Content)
 		}
 	}
-	return system, messages
+	return sent, nil
+}
+
+// asRequest is what the real CLI would make of it, but for the images, which that shrinks.
+func (s stdin) asRequest() APIRequest {
+	var request APIRequest
+	if s.schema != nil {
+		request.Tools = []apiTool{{Name: claude.AnswerTool, Schema: s.schema}}
+	}
+	for _, blocks := range s.messages {
+		blocks = slices.DeleteFunc(slices.Clone(blocks), func(block contentBlock) bool { return block.Type == "image" })
+		request.Messages = append(request.Messages, apiMessage{"user", blocks})
+	}
+	return request
 }
 
 var sessionIDs = regexp.MustCompile(`"metadata":\{"user_id":"(\\.|[^"])*"\}`)

@@ -138,6 +138,7 @@ func (tier Tier) setUp(env *testscript.Env, scripts string) error {
 	}
 	env.Vars = append(env.Vars, "HOME="+home, "PATH="+strings.Join(path, string(filepath.ListSeparator)), "PWD="+env.Cd,
 		"GORACE=atexit_sleep_ms=0", "GIT_CONFIG_NOSYSTEM=1", "GIT_AUTHOR_NAME=test", "GIT_COMMITTER_NAME=test", "EMAIL=test@example.com")
-	s.scripts, s.variables = scripts, env.Vars
+	s.scripts = scripts
+	s.variables = slices.Clone(env.Vars)
 	return err
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"regexp"
 	"slices"
 
@@ -41,7 +42,7 @@ func parse(line []byte) (request, mcp.JSONRPCMessage) {
 	case syntax:
 		return r, refuse(nil, mcp.PARSE_ERROR, fmt.Sprintf("The line is not JSON (%v). Send one message a line.", err))
 	case bytes.TrimSpace(line)[0] != '{':
-		return r, refuse(nil, mcp.INVALID_REQUEST, "The line is not a JSON object. Send one message a line, and no batches.")
+		return r, refuse(nil, mcp.INVALID_REQUEST, "The line is not a JSON object. Send one message a line.")
 	}
 	return r, nil
 }
@@ -97,12 +98,31 @@ func tooLong(edges []byte) mcp.JSONRPCMessage {
 	return refuse(salvageID(edges), mcp.INVALID_REQUEST, err.Error())
 }
 
+// refusal is an error response. Where the request's id is unknown it has none: null is valid in no version.
+type refusal struct {
+	Version string                  `json:"jsonrpc"`
+	ID      json.RawMessage         `json:"id,omitempty"`
+	Error   mcp.JSONRPCErrorDetails `json:"error"`
+}
+
 func refuse(id json.RawMessage, code int, message string) mcp.JSONRPCMessage {
-	return struct {
-		Version string                  `json:"jsonrpc"`
-		ID      json.RawMessage         `json:"id"`
-		Error   mcp.JSONRPCErrorDetails `json:"error"`
-	}{mcp.JSONRPC_VERSION, id, mcp.JSONRPCErrorDetails{Code: code, Message: message}}
+	return refusal{mcp.JSONRPC_VERSION, id, mcp.JSONRPCErrorDetails{Code: code, Message: message}}
+}
+
+// optionalIDVersion is the first in which an error may lack an id.
+const optionalIDVersion = "2025-11-25"
+
+// sendable makes a response valid in a version of the protocol. What cannot be goes to stderr.
+func sendable(response mcp.JSONRPCMessage, version string) mcp.JSONRPCMessage {
+	if theirs, ok := response.(mcp.JSONRPCError); ok && theirs.ID.IsNil() {
+		response = refuse(nil, theirs.Error.Code, theirs.Error.Message)
+	}
+	ours, ok := response.(refusal)
+	if ok && ours.ID == nil && version != "" && version < optionalIDVersion {
+		fmt.Fprintln(os.Stderr, "claudecode-mcp:", ours.Error.Message)
+		return nil
+	}
+	return response
 }
 
 func progress(token json.RawMessage, step int, message string) mcp.JSONRPCMessage {

@@ -26,6 +26,8 @@ const (
 type connection struct {
 	*Server
 	out *writer
+	// version is the protocol's, once a handshake has settled it.
+	version string
 
 	mu sync.Mutex
 	// calls holds the way to cancel each call in flight, by its id.
@@ -59,13 +61,15 @@ func (c *connection) read(ctx context.Context, lines *text.Lines) {
 		line, err := lines.Next()
 		line = bytes.TrimPrefix(line, []byte("\ufeff"))
 		if errors.Is(err, text.ErrTooLong) {
-			c.out.send(tooLong(lines.Skip(line)))
+			c.out.send(sendable(tooLong(lines.Skip(line)), c.version))
 			continue
 		}
 		if err != nil {
 			return
 		}
-		if len(bytes.TrimSpace(line)) > 0 {
+		if batch := c.splitBatch(line); len(batch) > 0 {
+			c.dispatchBatch(ctx, batch)
+		} else if len(bytes.TrimSpace(line)) > 0 {
 			c.dispatch(ctx, line, c.out.send)
 		}
 	}
@@ -73,7 +77,9 @@ func (c *connection) read(ctx context.Context, lines *text.Lines) {
 
 // dispatch calls respond once, with nil if the message gets no response. It answers all but tool
 // calls on the spot, since nothing else takes time.
-func (c *connection) dispatch(ctx context.Context, line []byte, respond func(mcp.JSONRPCMessage)) {
+func (c *connection) dispatch(ctx context.Context, line []byte, send func(mcp.JSONRPCMessage)) {
+	version := c.version
+	respond := func(response mcp.JSONRPCMessage) { send(sendable(response, version)) }
 	request, refusal := parse(line)
 	switch {
 	case refusal != nil:
@@ -86,7 +92,19 @@ func (c *connection) dispatch(ctx context.Context, line []byte, respond func(mcp
 	case request.Method == string(mcp.MethodToolsCall) && request.hasID():
 		c.startCall(ctx, request, line, respond)
 	default:
-		respond(c.protocol.HandleMessage(ctx, line))
+		response := c.protocol.HandleMessage(ctx, line)
+		c.noteVersion(response)
+		respond(response)
+	}
+}
+
+func (c *connection) noteVersion(response mcp.JSONRPCMessage) {
+	success, _ := response.(mcp.JSONRPCResponse)
+	switch greeting := success.Result.(type) {
+	case mcp.InitializeResult:
+		c.version = greeting.ProtocolVersion
+	case *mcp.InitializeResult:
+		c.version = greeting.ProtocolVersion
 	}
 }
 

@@ -79,10 +79,11 @@ func (t *translator) strings(s *jsonschema.Schema, n *node) {
 
 func (t *translator) arrays(s *jsonschema.Schema, n *node) {
 	n.MinItems, n.MaxItems, n.UniqueItems = s.MinItems, s.MaxItems, s.UniqueItems
-	if tuple, rest := items(s); len(tuple) > 0 {
-		n.Items, n.AdditionalItems = t.nodes(tuple), t.node(rest)
-	} else if rest != nil {
+	tuple, rest := items(s)
+	if t.keep(s, len(tuple) == 0) {
 		n.Items = t.node(rest)
+	} else {
+		t.tuple(n, tuple, rest)
 	}
 	if s.Contains != nil {
 		t.keep(s, s.MaxContains == nil && (s.MinContains == nil || *s.MinContains <= 1))
@@ -91,6 +92,19 @@ func (t *translator) arrays(s *jsonschema.Schema, n *node) {
 		}
 	}
 	t.keep(s, s.UnevaluatedItems == nil)
+}
+
+// tuple says which items there may be, but not where: draft-07 and 2020-12 have no common way to.
+func (t *translator) tuple(n *node, tuple []*jsonschema.Schema, rest *jsonschema.Schema) {
+	isClosed := rest != nil && rest.Bool != nil && !*rest.Bool
+	if isClosed && (n.MaxItems == nil || *n.MaxItems > len(tuple)) {
+		n.MaxItems = new(len(tuple))
+	}
+	if n.MaxItems != nil && *n.MaxItems <= len(tuple) {
+		n.Items = &node{AnyOf: t.nodes(tuple)}
+	} else if rest != nil {
+		n.Items = &node{AnyOf: append(t.nodes(tuple), t.node(rest))}
+	}
 }
 
 func (t *translator) objects(s *jsonschema.Schema, n *node) {

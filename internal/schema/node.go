@@ -29,13 +29,11 @@ type node struct {
 	MinLength *int   `json:"minLength,omitempty"`
 	MaxLength *int   `json:"maxLength,omitempty"`
 
-	// Items is a *node, or a []*node for a tuple.
-	Items           any   `json:"items,omitempty"`
-	AdditionalItems *node `json:"additionalItems,omitempty"`
-	Contains        *node `json:"contains,omitempty"`
-	MinItems        *int  `json:"minItems,omitempty"`
-	MaxItems        *int  `json:"maxItems,omitempty"`
-	UniqueItems     bool  `json:"uniqueItems,omitempty"`
+	Items       *node `json:"items,omitempty"`
+	Contains    *node `json:"contains,omitempty"`
+	MinItems    *int  `json:"minItems,omitempty"`
+	MaxItems    *int  `json:"maxItems,omitempty"`
+	UniqueItems bool  `json:"uniqueItems,omitempty"`
 
 	Properties           members  `json:"properties,omitempty"`
 	Required             []string `json:"required,omitempty"`

@@ -1,5 +1,5 @@
 // Package schema checks answers against a caller's JSON Schema, and translates that schema into
-// the strict draft-07, with an object at the root, that the CLI takes.
+// what both the CLI and the API take: valid as strict draft-07 and as 2020-12, with an object at the root.
 //
 // The translation may accept more than the original, never less. Only the original decides whether
 // an answer is valid.
@@ -12,6 +12,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"time"
 
@@ -42,6 +43,8 @@ const AnyObject = `{"type":"object"}`
 type Schema struct {
 	// Translated is the schema for the CLI.
 	Translated json.RawMessage
+	// Note, if set, tells the caller what in the schema has no effect.
+	Note string
 
 	compiled *jsonschema.Schema
 	// wrapped is set if Translated asks for {"value": answer}.
@@ -59,13 +62,20 @@ func Compile(ctx context.Context, source []byte) (*Schema, error) {
 		return nil, fault.TooLarge.Errorf("the schema has %s, and the limit is %s. Leave out the definitions that it does not use.",
 			text.Size(compact.Len()), text.Size(maxBytes))
 	}
-	doc, err := readDocument(compact.Bytes())
+	if _, err := readDocument(compact.Bytes()); err != nil { // It must be within the limits before it is rewritten.
+		return nil, err
+	}
+	standard, declared, err := intended(compact.Bytes())
+	if err != nil {
+		return nil, err
+	}
+	doc, err := readDocument(standard)
 	if err != nil {
 		return nil, err
 	}
 
 	s := &Schema{watch: &watchdog{patterns: map[string]*watchedPattern{}}}
-	stopped := s.watch.run(ctx, len(doc.source), func() { s.compiled, err = s.compile(doc) })
+	stopped := s.watch.run(ctx, len(doc.source), func() { s.compiled, err = s.compile(doc, declared) })
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
@@ -76,6 +86,11 @@ func Compile(ctx context.Context, source []byte) (*Schema, error) {
 	if err != nil {
 		return nil, err
 	}
+	lint := linter{doc, graph}
+	if err := lint.checkFields(s.compiled); err != nil {
+		return nil, err
+	}
+	s.Note = lint.note()
 	for subschema := range graph {
 		doc.mendCounts(subschema)
 	}
@@ -83,7 +98,7 @@ func Compile(ctx context.Context, source []byte) (*Schema, error) {
 	return s, err
 }
 
-func (s *Schema) compile(doc document) (*jsonschema.Schema, error) {
+func (s *Schema) compile(doc document, declared bool) (*jsonschema.Schema, error) {
 	value, err := jsonschema.UnmarshalJSON(bytes.NewReader(doc.source))
 	if err != nil {
 		return nil, err
@@ -91,6 +106,9 @@ func (s *Schema) compile(doc document) (*jsonschema.Schema, error) {
 	compiler := jsonschema.NewCompiler()
 	compiler.DefaultDraft(jsonschema.Draft2020)
 	compiler.UseLoader(jsonschema.SchemeURLLoader{}) // By default a $ref reads files.
+	if !declared {                                   // Whoever writes a format and names no draft expects it to hold.
+		compiler.AssertFormat()
+	}
 	s.watch.install(compiler)
 	if err := compiler.AddResource(documentURL, value); err != nil {
 		return nil, err
@@ -136,11 +154,16 @@ func (s *Schema) Check(ctx context.Context, given json.RawMessage) (json.RawMess
 	case failed:
 		return nil, Mismatch(problems(failure))
 	}
-	return answer.Bytes(), err
+	return answer.Bytes(), cmp.Or(err, checkNotWrapped(s.compiled, value))
 }
 
+// olderDraft finds the mistakes that are none in an older draft.
+var olderDraft = regexp.MustCompile(`/items: got array|/exclusiveM\w+: got boolean`)
+
 func invalid(cause string) error {
-	return fault.InvalidArgument.Errorf("the schema is not valid: %s. Correct it. Without $schema it is read as 2020-12; "+
-		`for an older draft or OpenAPI 3.0, add one such as "$schema": "http://json-schema.org/draft-04/schema#".`,
-		strings.TrimRight(cause, "."))
+	cure := "A schema has the form " + propertiesForm("name") + "."
+	if olderDraft.MatchString(cause) {
+		cure = `Without $schema it is read as 2020-12. For an older draft, add one such as "$schema": "http://json-schema.org/draft-04/schema#".`
+	}
+	return fault.InvalidArgument.Errorf("the schema is not valid: %s. Correct it. %s", strings.TrimRight(cause, "."), cure)
 }

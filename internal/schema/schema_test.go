@@ -98,7 +98,12 @@ func TestTranslation(t *testing.T) {
 		},
 		"a tuple": {
 			`{"type":"array","prefixItems":[{"const":1}],"items":false}`,
-			fmt.Sprintf(wrapper, `{"type":"array","items":[{"const":1}],"additionalItems":false}`),
+			`{"type":"object","description":"` + "`value`" + ` must also satisfy this JSON Schema, which says more: {\"type\":\"array\",\"prefixItems\":[{\"const\":1}],\"items\":false}",` +
+				`"properties":{"value":{"type":"array","items":{"anyOf":[{"const":1}]},"maxItems":1}},"required":["value"],"additionalProperties":false}`,
+		},
+		"a name that the API takes only further down": {
+			`{"type":"object","properties":{"Invoice Number":{"type":"string"}}}`,
+			fmt.Sprintf(wrapper, `{"type":"object","properties":{"Invoice Number":{"type":"string"}}}`),
 		},
 		"a recursive model needs no wrapper": {
 			`{"$ref":"#/$defs/Tree","$defs":{"Tree":{"type":"object","properties":{"left":{"$ref":"#/$defs/Tree","description":"Less"}}}}}`,

@@ -18,8 +18,9 @@ import (
 const wrapperKey = "value"
 
 var (
-	allTypes    = types{"string", "number", "boolean", "object", "array", "null"}
-	unsafeInRef = regexp.MustCompile(`\W+`)
+	allTypes     = types{"string", "number", "boolean", "object", "array", "null"}
+	topLevelName = regexp.MustCompile(`^[a-zA-Z0-9_.-]{1,64}$`)
+	unsafeInRef  = regexp.MustCompile(`\W+`)
 )
 
 // translator works from the compiled schema, in which drafts and references are already resolved.
@@ -67,9 +68,7 @@ func (t *translator) root(original *jsonschema.Schema) (root *node, wrapped bool
 		root = t.node(original)
 	}
 	properties := original.Properties
-	// The API wants an object at the root, and no combination of schemas.
-	wrapped = !slices.Equal(root.Type, types{"object"}) || root.AllOf != nil || root.AnyOf != nil || root.OneOf != nil ||
-		root.Not != nil || root.Enum != nil || root.Const != nil
+	wrapped = !root.fitsAPI()
 	if wrapped {
 		root = &node{Type: types{"object"}, Properties: members{{wrapperKey, root}}, Required: []string{wrapperKey}, AdditionalProperties: &node{never: true}}
 		properties = map[string]*jsonschema.Schema{wrapperKey: original}
@@ -87,27 +86,45 @@ func (t *translator) root(original *jsonschema.Schema) (root *node, wrapped bool
 	return root, wrapped
 }
 
+// fitsAPI reports whether the API takes this as a root: an object, with plain names for its
+// properties, and no combination of schemas.
+func (n *node) fitsAPI() bool {
+	combines := n.AllOf != nil || n.AnyOf != nil || n.OneOf != nil || n.Not != nil || n.Enum != nil || n.Const != nil
+	hasOddName := slices.ContainsFunc(n.Properties, func(property member) bool { return !topLevelName.MatchString(property.name) })
+	return slices.Equal(n.Type, types{"object"}) && !combines && !hasOddName
+}
+
 // possibleTypes takes in every value that s accepts.
 func (t *translator) possibleTypes(s *jsonschema.Schema) types {
-	found, known := t.types[s]
-	switch {
-	case known:
-	case s.Types != nil:
-		found = s.Types.ToStrings()
-	case s.Ref != nil:
-		found = t.possibleTypes(s.Ref)
-	case s.Enum != nil && len(s.Enum.Values) > 0 && !slices.ContainsFunc(s.Enum.Values, func(v any) bool { _, ok := v.(string); return !ok }):
-		found = types{"string"}
-	case s.AnyOf == nil && s.OneOf == nil:
-		found = allTypes
-	default:
-		for _, branch := range slices.Concat(s.AnyOf, s.OneOf) {
-			found = append(found, t.possibleTypes(branch)...)
-		}
-		found = slices.Compact(slices.Sorted(slices.Values(found)))
+	if t.types[s] == nil {
+		t.types[s] = t.findTypes(s)
 	}
-	t.types[s] = found
-	return found
+	return t.types[s]
+}
+
+func (t *translator) findTypes(s *jsonschema.Schema) types {
+	if s.Types != nil {
+		return s.Types.ToStrings()
+	}
+	if s.Ref != nil {
+		return t.possibleTypes(s.Ref)
+	}
+	if s.Enum != nil && len(s.Enum.Values) > 0 && !slices.ContainsFunc(s.Enum.Values, isNoString) {
+		return types{"string"}
+	}
+	if s.AnyOf == nil && s.OneOf == nil {
+		return allTypes
+	}
+	var found types
+	for _, branch := range slices.Concat(s.AnyOf, s.OneOf) {
+		found = append(found, t.possibleTypes(branch)...)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(found)))
+}
+
+func isNoString(value any) bool {
+	_, isString := value.(string)
+	return !isString
 }
 
 func (t *translator) node(s *jsonschema.Schema) *node {
@@ -177,11 +194,12 @@ func (t *translator) logic(s *jsonschema.Schema, n *node) {
 	if t.keep(s, !t.loose[s.Not]) {
 		n.Not = t.node(s.Not)
 	}
-	switch {
-	case s.If == nil || s.Then == nil && s.Else == nil: // The CLI refuses either half alone.
-	case t.keep(s, !t.loose[s.If]):
+	if s.If == nil || s.Then == nil && s.Else == nil { // The CLI refuses either half alone.
+		return
+	}
+	if t.keep(s, !t.loose[s.If]) {
 		n.If, n.Then, n.Else = t.node(s.If), t.node(s.Then), t.node(s.Else)
-	case s.Then != nil && s.Else != nil:
+	} else if s.Then != nil && s.Else != nil {
 		either([]*node{t.node(s.Then), t.node(s.Else)})
 	}
 }

@@ -76,9 +76,10 @@ type PromptBlocked struct{ Reason string }
 // APIFailure is a request that the CLI has given up on. The turn may go on.
 type APIFailure struct {
 	// Kind is the CLI's name for the cause, such as "rate_limit".
-	Kind         string
-	Text         string
-	MediaDropped bool
+	Kind string
+	Text string
+	// Dropped is "image" or "document" if the CLI goes on without one.
+	Dropped string
 }
 
 // Retry announces another try of a request that failed.
@@ -94,6 +95,8 @@ type Retry struct {
 type RateLimit struct {
 	Status   string `json:"status"`
 	ResetsAt int64  `json:"resetsAt"`
+	// Overage is set if the call is billed beyond the plan.
+	Overage bool `json:"isUsingOverage"`
 }
 
 // Compaction says that the start of the conversation was replaced by a summary.

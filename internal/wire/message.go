@@ -15,7 +15,12 @@ type Part struct {
 	Text      string
 	MediaType string
 	Data      []byte
+	// Name is that of an image or a PDF, for errors.
+	Name string
 }
+
+// IsImage tells an image from a PDF or text.
+func (p Part) IsImage() bool { return strings.HasPrefix(p.MediaType, "image/") }
 
 // Say sends a user message. It is written piece by piece, so that its megabytes are never copied whole.
 func (c *Conn) Say(parts []Part) {
@@ -57,7 +62,7 @@ func writeText(w io.Writer, rest string) {
 
 func writeMedia(w io.Writer, part Part) {
 	kind := "document"
-	if strings.HasPrefix(part.MediaType, "image/") {
+	if part.IsImage() {
 		kind = "image"
 	}
 	fmt.Fprintf(w, `{"type":%q,"source":{"type":"base64","media_type":%q,"data":"`, kind, part.MediaType)

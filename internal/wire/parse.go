@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"slices"
@@ -49,8 +50,11 @@ type line struct {
 		Model   string  `json:"model"`
 		Content []block `json:"content"`
 	} `json:"message"`
-	Error            string   `json:"error"`
-	APIError         string   `json:"api_error"`
+	Error          string `json:"error"`
+	APIError       string `json:"api_error"`
+	APIErrorParams struct {
+		Media string `json:"media"`
+	} `json:"api_error_params"`
 	IsAPIError       bool     `json:"is_api_error_message"`
 	IsSynthetic      bool     `json:"isSynthetic"`
 	Supersedes       []string `json:"supersedes"`
@@ -177,7 +181,11 @@ func (l *line) stream() []Event {
 
 func (l *line) assistant() Event {
 	if l.IsAPIError {
-		return APIFailure{Kind: l.Error, Text: l.text(), MediaDropped: l.APIError == "media_removed"}
+		failure := APIFailure{Kind: l.Error, Text: l.text()}
+		if l.APIError == "media_removed" {
+			failure.Dropped = cmp.Or(l.APIErrorParams.Media, "document")
+		}
+		return failure
 	}
 	reply := Reply{ID: l.UUID, MessageID: l.Message.ID, Model: l.Message.Model, Text: l.text(), Subagent: l.Parent != ""}
 	for _, b := range l.Message.Content {
