@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -33,7 +34,8 @@ type settingsFile struct {
 		Deny []string `json:"deny"`
 		Ask  []string `json:"ask"`
 	} `json:"permissions"`
-	Env map[string]json.RawMessage `json:"env"`
+	Env      map[string]json.RawMessage `json:"env"`
+	Excludes json.RawMessage            `json:"claudeMdExcludes"`
 }
 
 // Load reads the deny rules that hold now. It fails rather than skip any.
@@ -41,6 +43,9 @@ func Load(settings Settings) (*Policy, error) {
 	p := &Policy{Settings: settings}
 	if p.Project != "" && !paths.IsDir(p.Project) {
 		return p, fault.InvalidArgument.Errorf("the project's folder, %s, is gone. Restore it, or restart the client in another.", p.Project)
+	}
+	if p.AllowsAll("Skill") {
+		p.AddDirs = slices.Concat(p.AddDirs, skillDirs())
 	}
 	p.findWorktrees()
 	if err := p.loadRules(); err != nil {
@@ -50,6 +55,7 @@ func Load(settings Settings) (*Policy, error) {
 }
 
 func (p *Policy) loadRules() error {
+	p.usersEnv = map[string]string{}
 	for _, source := range p.sources() {
 		p.Sources = append(p.Sources, source.path)
 		if err := p.load(source); err != nil {
@@ -144,16 +150,28 @@ func (p *Policy) load(from source) error {
 	if err := json.Unmarshal(content, &file); err != nil {
 		return describeJSONError(content, err)
 	}
-	for name, raw := range file.Env {
-		var value string
-		if json.Unmarshal(raw, &value) == nil {
-			p.env = append(p.env, name+"="+value)
-		}
-	}
+	p.takePreferences(file, from)
 	// Nobody is there to ask, so an ask rule is a deny rule, which the CLI must be told.
 	asking := from
 	asking.native = false
 	return errors.Join(p.addList(asking, file.Permissions.Ask), p.addList(from, file.Permissions.Deny))
+}
+
+// takePreferences skips a value of the wrong type, since none of these keeps anything from Claude.
+func (p *Policy) takePreferences(file settingsFile, from source) {
+	for name, raw := range file.Env {
+		var value string
+		if json.Unmarshal(raw, &value) != nil {
+			continue
+		}
+		p.env = append(p.env, name+"="+value)
+		if from.native || p.TrustProject {
+			p.usersEnv[name] = value
+		}
+	}
+	var excludes []string
+	_ = json.Unmarshal(file.Excludes, &excludes)
+	p.ExcludedInstructions = append(p.ExcludedInstructions, excludes...)
 }
 
 func describeJSONError(content []byte, err error) error {
@@ -186,4 +204,21 @@ func (p *Policy) guardPrivateFiles() error {
 	}
 	// The CLI is not told the others: it keeps long tool results among the chats, for Claude to read.
 	return errors.Join(p.addList(source{path: origin}, inReach), p.addList(source{path: origin, native: true}, beyond))
+}
+
+// skillDirs hold the files to which the user's skills refer. A skill is often a link into another folder.
+func skillDirs() []string {
+	top, err := paths.Real(filepath.Join(paths.ClaudeDir(), "skills"))
+	if err != nil {
+		return nil
+	}
+	dirs := []string{top}
+	entries, _ := os.ReadDir(top) // Then there are no skills either.
+	for _, entry := range entries {
+		dir, err := paths.Real(filepath.Join(top, entry.Name()))
+		if err == nil && !paths.Holds(top, dir) && paths.IsFile(filepath.Join(dir, "SKILL.md")) {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs
 }

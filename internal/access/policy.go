@@ -26,11 +26,15 @@ type Policy struct {
 	Settings
 	// Sources are the settings files that were consulted, whether they exist or not.
 	Sources []string
+	// ExcludedInstructions are their globs for the instructions that are not to be loaded.
+	ExcludedInstructions []string
 
 	lists     []ruleList
 	worktrees []worktree
 	// env holds the variables that those files define.
 	env []string
+	// usersEnv holds those of them that the CLI heeds.
+	usersEnv map[string]string
 }
 
 // Place is a path that the policy has resolved.
@@ -51,23 +55,18 @@ func (p *Policy) roots() []string {
 	return append([]string{p.Project}, p.AddDirs...)
 }
 
-// Lineage lists the folders whose instructions and rules count, from the git root down to the
-// project. A repository of dotfiles does not make the home folder part of every project.
+// Lineage lists the folders whose rules count, from the git root down to the project. A repository
+// of dotfiles does not make the home folder part of every project.
 func (p *Policy) Lineage() []string {
 	if p.Project == "" {
 		return nil
 	}
-	dirs := []string{p.Project}
 	root := git.Root(p.Project)
 	if root == "" || paths.TooWide(root) {
-		return dirs
+		return []string{p.Project}
 	}
-	for dir := p.Project; dir != root; {
-		dir = filepath.Dir(dir)
-		dirs = append(dirs, dir)
-	}
-	slices.Reverse(dirs)
-	return dirs
+	above := slices.DeleteFunc(paths.Ancestors(p.Project), func(dir string) bool { return !paths.Holds(root, dir) })
+	return append(above, p.Project)
 }
 
 // Readable resolves a path, which need not exist, and tells why it may not be read.
@@ -160,6 +159,9 @@ func (p *Policy) Name(path string) string {
 	}
 	return filepath.ToSlash(path)
 }
+
+// Getenv is a variable as the CLI will have it.
+func (p *Policy) Getenv(name string) string { return cmp.Or(p.usersEnv[name], os.Getenv(name)) }
 
 // Redact blanks the credentials in a message, those from the Claude settings too.
 func (p *Policy) Redact(message string) string {

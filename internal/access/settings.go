@@ -1,6 +1,7 @@
 package access
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -77,7 +78,7 @@ func (s Settings) gives(tool string) bool {
 // ReadOnly reports whether a call changes nothing. A trusted project's hooks can do anything.
 func (s Settings) ReadOnly() bool {
 	for _, name := range s.Tools() {
-		if effect := tools[name].effect; effect != readsFiles && effect != readsWeb {
+		if effect := tools[name].effect; effect != readsFiles && effect != readsElsewhere {
 			return false
 		}
 	}
@@ -96,6 +97,38 @@ func (s Settings) AllowRules() []string {
 		rules = append(rules, rule.String())
 	}
 	return rules
+}
+
+// Brief tells Claude of the rules that limit its tools, so that it need not find them by trying.
+func (s Settings) Brief() string {
+	var tools []string
+	for _, rule := range s.toolRules() {
+		if !slices.Contains(tools, rule.Tool) && s.Admitted(rule.Tool) != "" {
+			tools = append(tools, rule.Tool)
+		}
+	}
+	var lines []string
+	for _, tool := range tools {
+		lines = append(lines, s.Admitted(tool))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Admitted words the uses of a tool that the --allow rules admit. It is "" if those are all, or none.
+func (s Settings) Admitted(tool string) string {
+	if tool == "Write" {
+		tool = "Edit"
+	}
+	var rules []string
+	for _, rule := range s.toolRules() {
+		if rule.Tool == tool {
+			rules = append(rules, rule.String())
+		}
+	}
+	if len(rules) == 0 || s.AllowsAll(tool) || tool == "Edit" && s.EditsProject() {
+		return ""
+	}
+	return strings.TrimSpace(fmt.Sprintf("Only these uses are allowed: %s. %s", strings.Join(rules, ", "), tools[tool].scopeHelp))
 }
 
 // Describe says what Claude can touch.
@@ -132,4 +165,18 @@ func (s Settings) describeTools() string {
 		return "it cannot run commands"
 	}
 	return "it cannot write or run anything"
+}
+
+// Lacking words the --allow rules whose tool is not among those that the CLI has, or is "".
+func (s Settings) Lacking(offered []string) string {
+	var lacking []string
+	for _, rule := range s.toolRules() {
+		if s.gives(rule.Tool) && !slices.Contains(offered, rule.Tool) && !slices.Contains(lacking, rule.Tool) {
+			lacking = append(lacking, rule.Tool)
+		}
+	}
+	if len(lacking) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("--allow names %s, which this CLI does not offer here. Check the spelling and the deny rules, or remove it.", strings.Join(lacking, ", "))
 }

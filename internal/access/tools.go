@@ -13,7 +13,7 @@ const (
 	// anything is assumed of a tool that is not in the table.
 	anything effect = iota
 	readsFiles
-	readsWeb
+	readsElsewhere
 	writesFiles
 )
 
@@ -32,7 +32,11 @@ type tool struct {
 	// scopeExample is set if an --allow rule may have a scope, which must start with scopePrefix.
 	scopeExample string
 	scopePrefix  string
+	// scopeHelp tells Claude how to read a scope.
+	scopeHelp string
 }
+
+const commandHelp = `":*" stands for any arguments. Give one plain command at a time, with no cd, chain, pipe, variable or redirection.`
 
 // HistoryTool is the server's own. It asks the policy for each file that it shows.
 const HistoryTool = "mcp__repo__git"
@@ -48,12 +52,13 @@ var tools = map[string]tool{
 	"Write":        {effect: writesFiles, activity: "Writing", file: "file_path", judge: (*Gate).judgeWrite},
 	"NotebookEdit": {effect: writesFiles, activity: "Editing", file: "notebook_path", judge: (*Gate).judgeWrite},
 
-	"Bash":       {activity: "Running", subject: "command", judge: (*Gate).judgeBash, scopeExample: "go test:*"},
+	"Bash":       {activity: "Running", subject: "command", judge: (*Gate).judgeBash, scopeExample: "go test:*", scopeHelp: commandHelp},
 	"PowerShell": {activity: "Running", subject: "command"},
 
-	"WebSearch": {effect: readsWeb, activity: "Searching the web for", subject: "query"},
+	"Skill":     {effect: readsElsewhere, activity: "Using the skill", subject: "skill"},
+	"WebSearch": {effect: readsElsewhere, activity: "Searching the web for", subject: "query"},
 	"WebFetch": {
-		effect: readsWeb, activity: "Fetching", subject: "url", judge: (*Gate).judgeFetch,
+		effect: readsElsewhere, activity: "Fetching", subject: "url", judge: (*Gate).judgeFetch,
 		scopeExample: "domain:example.com", scopePrefix: "domain:",
 	},
 }

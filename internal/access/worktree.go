@@ -2,6 +2,7 @@ package access
 
 import (
 	"path/filepath"
+	"slices"
 	"sync"
 
 	"claudecode-mcp/internal/git"
@@ -41,14 +42,23 @@ func (p *Policy) Worktrees() []string {
 	return dirs
 }
 
+// InProject is the path that a file of another worktree has in the project. Any other stays as it is.
+func (p *Policy) InProject(path string) string {
+	root := p.rootOf(path)
+	if !slices.Contains(p.Worktrees(), root) {
+		return path
+	}
+	inside, _ := paths.Within(root, path)
+	return filepath.Join(p.Project, inside)
+}
+
 // deniedInWorktree judges a place in another worktree by the rules there, and as if it lay in the project.
 func (p *Policy) deniedInWorktree(place Place) error {
 	for _, w := range p.worktrees {
 		if w.dir != place.Root {
 			continue
 		}
-		inside, _ := paths.Within(w.dir, place.Real)
-		twin := filepath.Join(p.Project, inside)
+		twin := p.InProject(place.Real)
 		if err := p.denied("Read", Place{Path: twin, Real: twin}); err != nil {
 			return err
 		}

@@ -3,6 +3,7 @@ package ask
 import (
 	"cmp"
 	"context"
+	"errors"
 	"os"
 	"strings"
 	"time"
@@ -64,7 +65,11 @@ func (c *call) run(ctx context.Context, ticket *ticket) (err error) {
 	if err != nil {
 		return err
 	}
-	return c.ask(ctx)
+	err = c.ask(ctx)
+	if errors.Is(err, claude.ErrMarkRefused) { // Only a call that changes nothing has a mark.
+		return c.ask(ctx)
+	}
+	return err
 }
 
 func (c *call) withTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
@@ -78,17 +83,20 @@ func (c *call) withTimeout(ctx context.Context) (context.Context, context.Cancel
 
 func (c *call) ask(ctx context.Context) error {
 	supervisor := newSupervisor(c.policy, c.progress.say)
+	supervisor.write = c.Write
 	defer supervisor.close()
 	session, err := c.prepare(ctx, supervisor)
 	if err != nil {
 		return err
 	}
-	c.reply, err = session.Ask(c.message.Parts)
-	if err == nil && c.schema != nil {
-		err = c.repair(ctx, session)
-	}
+	err = c.converse(ctx, session, supervisor)
 	session.Close()
-	c.usage = new(session.Usage())
+
+	usage := session.Usage()
+	if c.usage != nil {
+		usage.Add(*c.usage)
+	}
+	c.usage = &usage
 	c.notes = append(c.notes, supervisor.notes(c.model())...)
 	if unread := supervisor.neverOpened(c.message.TooLarge); err == nil && len(unread) > 0 {
 		c.notes = append(c.notes, "Too large to send, and Claude never opened them: "+omit.Names(unread))
@@ -96,10 +104,26 @@ func (c *call) ask(ctx context.Context) error {
 	return err
 }
 
+func (c *call) converse(ctx context.Context, session *claude.Session, supervisor *supervisor) (err error) {
+	parts, reusable := c.marked(session)
+	release := c.awaitEntry(ctx, reusable)
+	defer release()
+	supervisor.responded = release
+
+	c.reply, err = session.Ask(parts)
+	if err == nil && c.schema != nil {
+		err = c.repair(ctx, session)
+	}
+	if errors.Is(err, claude.ErrMarkRefused) {
+		c.cache.giveUpMarks(session.Binary())
+	}
+	return err
+}
+
 // prepare gathers the message and starts a session. The CLI comes last, so that a wrong request
 // starts nothing. But only the CLI knows an organisation's rules, under which all is gathered again.
 func (c *call) prepare(ctx context.Context, supervisor *supervisor) (*claude.Session, error) {
-	if err := c.gather(ctx); err != nil {
+	if err := c.gather(ctx, supervisor); err != nil {
 		return nil, err
 	}
 	request := c.sessionRequest(supervisor)
@@ -111,7 +135,7 @@ func (c *call) prepare(ctx context.Context, supervisor *supervisor) (*claude.Ses
 	if !c.policy.AddManaged(rules.Managed("deny"), rules.Managed("ask")) {
 		return session, nil
 	}
-	err = c.gather(ctx)
+	err = c.gather(ctx, supervisor)
 	if err == nil && c.instructions == request.Instructions {
 		return session, nil
 	}
@@ -122,7 +146,7 @@ func (c *call) prepare(ctx context.Context, supervisor *supervisor) (*claude.Ses
 	return claude.Start(ctx, c.launcher, c.sessionRequest(supervisor))
 }
 
-func (c *call) gather(ctx context.Context) (err error) {
+func (c *call) gather(ctx context.Context, supervisor *supervisor) (err error) {
 	c.notes = nil
 	c.message, err = attach.Gather(ctx, c.policy, c.Request.Request)
 	if err != nil {
@@ -132,11 +156,8 @@ func (c *call) gather(ctx context.Context) (err error) {
 	if c.schema != nil && c.schema.Note != "" {
 		c.notes = append(c.notes, c.schema.Note)
 	}
-	var skipped []string
-	c.instructions, skipped = instructions.Load(c.policy)
-	if len(skipped) > 0 {
-		c.notes = append(c.notes, "Project instructions left out: "+strings.Join(skipped, "; "))
-	}
+	supervisor.instructions = instructions.New(c.policy)
+	c.instructions = strings.TrimSpace(c.policy.Brief() + "\n\n" + supervisor.instructions.Start(c.message.Touched))
 	return nil
 }
 
@@ -147,9 +168,11 @@ func (c *call) sessionRequest(supervisor claude.Supervisor) claude.Request {
 		Options:      options,
 		SystemPrompt: c.SystemPrompt,
 		Instructions: c.instructions,
-		Bulk:         c.message.Largest,
-		Supervisor:   supervisor,
-		Watched:      access.WatchedTools(),
+		// A refused mark is mended by asking again, which a call that can change things must never do.
+		Caches:     c.policy.ReadOnly(),
+		Bulk:       c.message.Largest,
+		Supervisor: supervisor,
+		Watched:    access.WatchedTools(),
 	}
 	if c.schema != nil {
 		request.Schema = c.schema.Translated

@@ -31,7 +31,7 @@ func (s *supervisor) notes(askedModel string) []string {
 		}
 	}
 
-	var notes []string
+	notes := s.instructions.Notes()
 	if len(denied) > 0 {
 		notes = append(notes, "Denied: "+text.List(denied, "; ", 30))
 	}
@@ -40,7 +40,7 @@ func (s *supervisor) notes(askedModel string) []string {
 		notes = append(notes, "Withheld from Claude's searches: "+text.List(names, ", ", 10))
 	}
 	if len(changed) > 0 {
-		notes = append(notes, "Changed: "+strings.Join(changed, ", "))
+		notes = append(notes, "Changed: "+strings.Join(changed, ", ")+s.changes.lines())
 	}
 	if len(unfinished) > 0 {
 		notes = append(notes, "Perhaps changed, as the call ended during the edit: "+strings.Join(unfinished, ", "))

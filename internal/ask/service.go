@@ -30,6 +30,8 @@ type Request struct {
 	Label string
 	// Progress, if set, is told what is going on: one message at a time, and none after the call.
 	Progress func(message string)
+	// Write, if set, is given Claude's text as it comes. Not all of that need be in the answer.
+	Write func(text string)
 }
 
 // Result is what came of a request. It holds no credential in a failure.
@@ -50,12 +52,19 @@ type Service struct {
 	log      *slog.Logger
 	launcher *launch.Launcher
 	queue    queue
+	cache    cacheState
 	calls    sync.WaitGroup
 }
 
 // NewService starts no process.
 func NewService(settings *config.Settings, log *slog.Logger) *Service {
-	return &Service{settings: settings, log: log, launcher: launch.New(), queue: queue{slots: settings.MaxConcurrent}}
+	return &Service{
+		settings: settings,
+		log:      log,
+		launcher: launch.New(),
+		queue:    queue{slots: settings.MaxConcurrent},
+		cache:    cacheState{writing: map[materialKey]chan struct{}{}},
+	}
 }
 
 // Close returns when every process has gone. The caller must have cancelled the calls that still run.

@@ -6,11 +6,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 
 	"claudecode-mcp/internal/access"
 	"claudecode-mcp/internal/claude"
 	"claudecode-mcp/internal/history"
+	"claudecode-mcp/internal/instructions"
 	"claudecode-mcp/internal/wire"
 )
 
@@ -23,6 +25,10 @@ type supervisor struct {
 	history *history.Tool
 	edits   *editLock
 	say     func(progress string)
+	// write, if set, is given Claude's text, and responded is called once the API has answered at all.
+	write        func(text string)
+	responded    func()
+	instructions *instructions.Loader
 
 	mu sync.Mutex
 	// withheld names the files that were taken out of search results.
@@ -30,6 +36,7 @@ type supervisor struct {
 	actions  []*action
 	byID     map[string]*action
 	remarks  []string
+	changes  editLog
 	// startedWith and answeredBy are models.
 	startedWith string
 	answeredBy  string
@@ -42,10 +49,21 @@ type action struct {
 	verdict *access.Verdict
 	done    bool
 	failed  bool
+	// before is the file that it writes, as that was.
+	before []byte
 }
 
 func newSupervisor(policy *access.Policy, say func(string)) *supervisor {
-	return &supervisor{policy: policy, say: say, gate: access.NewGate(policy), history: history.New(policy), edits: newEditLock(), byID: map[string]*action{}}
+	return &supervisor{
+		policy:       policy,
+		gate:         access.NewGate(policy),
+		history:      history.New(policy),
+		edits:        newEditLock(),
+		say:          say,
+		responded:    func() {},
+		instructions: instructions.New(policy),
+		byID:         map[string]*action{},
+	}
 }
 
 func (s *supervisor) Redact(message string) string { return s.policy.Redact(message) }
@@ -59,11 +77,18 @@ func (s *supervisor) BeforeTool(ctx context.Context, use wire.ToolUse) wire.Outc
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.record(use).verdict = &verdict
+	a := s.record(use)
+	a.verdict = &verdict
 	if verdict.Denial != nil {
-		return wire.Outcome{Denial: fmt.Sprintf("Denied: %v.", verdict.Denial)}
+		return wire.Outcome{Denial: strings.TrimSpace(fmt.Sprintf("Denied: %v. %s", verdict.Denial, s.policy.Admitted(use.Name)))}
 	}
-	return wire.Outcome{}
+	if verdict.Writes {
+		a.before = snapshot(verdict.File)
+	}
+	if verdict.File == "" {
+		return wire.Outcome{}
+	}
+	return wire.Outcome{Remark: s.instructions.For(verdict.File)}
 }
 
 func (s *supervisor) AfterTool(use wire.ToolUse) (wire.Outcome, error) {
@@ -104,6 +129,15 @@ func (s *supervisor) Observe(ctx context.Context, event wire.Event) {
 		}
 	case wire.Init:
 		s.startedWith = cmp.Or(s.startedWith, event.Model)
+		if lacking := s.policy.Lacking(event.Tools); lacking != "" {
+			s.remark(lacking)
+		}
+	case wire.MessageStart, wire.Retry:
+		s.responded()
+	case wire.Delta:
+		if s.write != nil && event.Text != "" {
+			s.write(event.Text)
+		}
 	case wire.RateLimit:
 		if event.Overage {
 			s.remark("This call was billed as extra usage, beyond the plan.")
@@ -149,12 +183,18 @@ func (s *supervisor) observeUses(uses []wire.ToolUse) {
 }
 
 func (s *supervisor) observeResult(ctx context.Context, result wire.ToolResult) {
-	s.edits.release(result.ID)
+	defer s.edits.release(result.ID)
 	s.gate.NoteResult(result.ID, result.Text)
-	if a := s.judged(ctx, result.ID); a != nil {
-		a.done = true
-		a.failed = result.Failed
+	a := s.judged(ctx, result.ID)
+	if a == nil {
+		return
 	}
+	a.done = true
+	a.failed = result.Failed
+	if a.verdict.Writes && !a.failed {
+		s.changes.add(a.verdict.Subject, a.before, snapshot(a.verdict.File))
+	}
+	a.before = nil
 }
 
 func (s *supervisor) observeRefusal(ctx context.Context, id string) {

@@ -2,8 +2,10 @@ package claude
 
 import (
 	"context"
+	"errors"
 
 	"claudecode-mcp/internal/launch"
+	"claudecode-mcp/internal/wire"
 )
 
 // Checkup is what can be learnt about the CLI without sending a prompt.
@@ -11,6 +13,8 @@ type Checkup struct {
 	Path    string
 	Version string
 	Account Account
+	// Tools are those that Claude would get.
+	Tools []string
 	// SpareErr tells why calls cannot be served by a spare, if they cannot.
 	SpareErr error
 }
@@ -31,13 +35,33 @@ func Check(ctx context.Context, launcher *launch.Launcher, request Request) (Che
 	if err != nil {
 		return checkup, err
 	}
+	checkup.Tools, err = session.listTools()
 	session.Close()
+	if err != nil {
+		return checkup, session.explain(err)
+	}
 	checkup.Account = session.account
 	if checkup.Account.Missing() {
 		return checkup, session.notLoggedIn("not logged in")
 	}
 	checkup.SpareErr = session.explain(checkSpare(ctx, launcher, plan, request))
 	return checkup, nil
+}
+
+func (s *Session) listTools() ([]string, error) {
+	ctx, cancel := context.WithTimeoutCause(s.ctx, startLimit, errors.New("the CLI does not list its tools"))
+	defer cancel()
+	s.conn.Nudge()
+	for {
+		event, err := s.conn.Next(ctx)
+		if err != nil {
+			return nil, err
+		}
+		s.serve(event)
+		if init, ok := event.(wire.Init); ok {
+			return init.Tools, nil
+		}
+	}
 }
 
 func checkSpare(ctx context.Context, launcher *launch.Launcher, plan launch.Plan, request Request) error {

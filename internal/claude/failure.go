@@ -52,6 +52,9 @@ func (s *Session) failure(result wire.Result) error {
 	case "error_max_budget_usd":
 		return fault.LimitReached.Errorf("the call used up --max-budget-usd=%v. Ask for less, or raise that setting.", s.request.MaxBudgetUSD)
 	}
+	if s.refusedOurMark(result) {
+		return ErrMarkRefused
+	}
 	if result.IsError {
 		return s.apiFailure(result)
 	}

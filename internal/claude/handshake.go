@@ -26,6 +26,8 @@ type Request struct {
 	SystemPrompt string
 	// Instructions follow the system prompt.
 	Instructions string
+	// Caches is set if we may shorten the CLI's cache marks, and add one.
+	Caches bool
 	// Bulk says where that of the message is, for an error about its size.
 	Bulk       string
 	Supervisor Supervisor
@@ -55,6 +57,7 @@ func Start(ctx context.Context, launcher *launch.Launcher, request Request) (*Se
 	if err != nil {
 		return nil, err
 	}
+	session.binary = plan.Binary()
 	session.parkSpare = func() { launcher.Park(plan) }
 	return session, nil
 }
@@ -107,6 +110,10 @@ func (s *Session) handshake(limit time.Duration) error {
 	}
 	var hookStatus wire.HookStatus
 	requests = append(requests, wire.ListRules(&s.rules), wire.GetHookStatus(&hookStatus))
+	var settings wire.Settings
+	if s.request.Caches {
+		requests = append(requests, wire.GetSettings(&settings))
+	}
 	if err := s.conn.Exchange(s.ctx, limit, s.beforePrompt, requests...); err != nil {
 		return err
 	}
@@ -117,7 +124,10 @@ func (s *Session) handshake(limit time.Duration) error {
 		return errNoHooks
 	}
 	s.account = Account(greeting.Account)
-	return nil
+	if !s.request.Caches {
+		return nil
+	}
+	return s.settleCache(settings)
 }
 
 func (s *Session) beforePrompt(event wire.Event) error {

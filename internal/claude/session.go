@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -26,6 +27,11 @@ type Session struct {
 	hooksProved bool
 	callbacks   sync.WaitGroup
 	parkSpare   func()
+
+	binary        string
+	cacheLifetime string
+	// marked is set once a message has had a cache mark.
+	marked bool
 
 	usage Usage
 	// messages holds the id of each of the model's messages.
@@ -74,6 +80,7 @@ func (s *Session) Ask(parts []wire.Part) (Reply, error) {
 		return Reply{}, err
 	}
 	s.turn = &turn{sent: parts, isRepeat: s.turn.finished}
+	s.marked = s.marked || slices.ContainsFunc(parts, func(part wire.Part) bool { return part.CacheLifetime != "" })
 	s.conn.Say(parts)
 	s.request.Supervisor.Observe(s.ctx, Sent{})
 
@@ -163,6 +170,9 @@ func (s *Session) explain(err error) error {
 	}
 	return err
 }
+
+// Binary identifies the CLI's program.
+func (s *Session) Binary() string { return s.binary }
 
 // Rules are those that the CLI has loaded.
 func (s *Session) Rules() wire.Rules { return s.rules }

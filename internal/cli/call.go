@@ -17,6 +17,7 @@ import (
 	"claudecode-mcp/internal/attach"
 	"claudecode-mcp/internal/config"
 	"claudecode-mcp/internal/mcpserver"
+	"claudecode-mcp/internal/omit"
 	"claudecode-mcp/internal/paths"
 	"claudecode-mcp/internal/text"
 )
@@ -142,6 +143,10 @@ func readValue(written string) (string, error) {
 	value, err := text.ReadAll(from, attach.MaxTextBytes)
 	if err == nil && len(bytes.TrimSpace(value)) == 0 { // The command before the pipe may have failed.
 		err = errors.New("it is empty; check where it comes from, or leave the argument out")
+	}
+	value, replaced := text.Repair(value)
+	if replaced {
+		fmt.Fprintf(os.Stderr, "%s: %s\n", omit.NotUTF8, written)
 	}
 	return string(value), err
 }

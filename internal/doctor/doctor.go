@@ -38,6 +38,9 @@ func Run(ctx context.Context, out io.Writer, service *ask.Service, settings *con
 	s.line(fine, "server", "claudecode-mcp "+version)
 	s.cli(checkup, err)
 	s.project(settingsErr)
+	if lacking := policy.Lacking(checkup.Tools); err == nil && lacking != "" {
+		s.line(notable, "tools", lacking)
+	}
 	if err == nil {
 		s.spare(settings.Warm, checkup.SpareErr)
 	}

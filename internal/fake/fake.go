@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"claudecode-mcp/internal/text"
 )
@@ -38,6 +39,7 @@ type cli struct {
 	linger     bool
 	// model is the one that was asked for, if any.
 	model string
+	tools []string
 	// rest is what a recording holds after the last result that was played.
 	rest []recorded
 }
@@ -95,6 +97,7 @@ func (c *cli) start(args []string) error {
 	}
 	c.structured = flags.has("--json-schema")
 	c.model = flags["--model"]
+	c.tools = strings.FieldsFunc(flags["--tools"], func(r rune) bool { return r == ',' })
 	c.parked = flags.has("--await-claim")
 	if c.parked && c.setup.SpareDies {
 		return exitStatus(1)
@@ -119,7 +122,9 @@ func (c *cli) serve() error {
 		case "control_request":
 			c.respond(e)
 		case "user":
-			if err := c.takeTurn(e.prompt); err != nil {
+			if e.ShouldQuery != nil && !*e.ShouldQuery {
+				c.printInit()
+			} else if err := c.takeTurn(e.prompt); err != nil {
 				return err
 			}
 		}
@@ -215,7 +220,7 @@ func (c *cli) play() error {
 				return err
 			}
 		} else if line.Type != "control_response" {
-			fmt.Print(line.line)
+			fmt.Print(c.withOwnTools(line.line))
 		}
 		if line.Type == "result" {
 			break

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"embed"
 	"encoding/json"
+	"fmt"
 	"os"
 	"strings"
 
@@ -23,9 +24,10 @@ var Recordings embed.FS
 
 // event is as much of a line, in either direction, as the fake needs.
 type event struct {
-	Type      string `json:"type"`
-	RequestID string `json:"request_id"`
-	Request   struct {
+	Type        string `json:"type"`
+	ShouldQuery *bool  `json:"shouldQuery"`
+	RequestID   string `json:"request_id"`
+	Request     struct {
 		Subtype    string               `json:"subtype"`
 		Model      string               `json:"model"`
 		JSONSchema json.RawMessage      `json:"jsonSchema"`
@@ -137,4 +139,29 @@ func recordedVersion() string {
 	}
 	_ = json.Unmarshal(initialization(), &fields) // It was recorded as JSON.
 	return fields.Version
+}
+
+const initStart = `{"type":"system","subtype":"init"`
+
+// withOwnTools adds the tools of this run to a recording's first event. The real CLI lacks some.
+func (c *cli) withOwnTools(line string) string {
+	if !strings.HasPrefix(line, initStart) {
+		return line
+	}
+	added := ""
+	for _, tool := range c.tools {
+		if tool != c.setup.Lacks && !strings.Contains(line, text.Quote(tool)) {
+			added += text.Quote(tool) + ","
+		}
+	}
+	return strings.Replace(line, `"tools":["`, `"tools":[`+added+`"`, 1)
+}
+
+func (c *cli) printInit() {
+	lines, _ := load("answer") // It is embedded.
+	for _, line := range lines {
+		if strings.HasPrefix(line.line, initStart) {
+			fmt.Print(c.withOwnTools(line.line))
+		}
+	}
 }

@@ -19,7 +19,7 @@ import (
 type Setup struct {
 	// Version is that of the recordings unless it is set.
 	Version string `json:"version,omitempty"`
-	// Lacks is a flag that it does not know, such as "--json-schema".
+	// Lacks is a flag that it does not know, such as "--json-schema", or a tool.
 	Lacks string `json:"lacks,omitempty"`
 	// Banner is printed first, as by a wrapper script.
 	Banner string `json:"banner,omitempty"`

@@ -45,6 +45,8 @@ type Reply struct {
 	Message   string
 	Header    http.Header
 
+	// If limits the reply to the requests that match. Others get "ok".
+	If *regexp.Regexp
 	// Found is looked for in the request. Its first group stands for $1 in the blocks.
 	Found *regexp.Regexp
 
@@ -227,7 +229,7 @@ func (a *API) take(request *APIRequest) (reply Reply, number int) {
 		a.refused = append(a.refused, refusal.Message)
 		return *refusal, len(a.requests)
 	}
-	if len(a.replies) == 0 {
+	if len(a.replies) == 0 || a.replies[0].If != nil && !a.replies[0].If.Match(request.Body) {
 		return Reply{Blocks: []Block{{Text: "ok"}}}, len(a.requests)
 	}
 	reply = a.replies[0]

@@ -36,6 +36,10 @@ func (s *scenario) model(ts *testscript.TestScript, _ bool, args []string) {
 		reply.Header.Set(name, value)
 		return nil
 	})
+	flags.Func("if", "", func(pattern string) (err error) {
+		reply.If, err = regexp.Compile(pattern)
+		return err
+	})
 	flags.Func("found", "", func(pattern string) (err error) {
 		reply.Found, err = regexp.Compile(pattern)
 		return err

@@ -111,13 +111,18 @@ func checkSchema(source json.RawMessage) error {
 	return nil
 }
 
-func (r APIRequest) checkMarks() error {
+func (r APIRequest) markLifetimes() []string {
 	var lifetimes []string
 	for _, piece := range r.pieces() {
 		if piece.mark != nil {
 			lifetimes = append(lifetimes, piece.mark.lifetime())
 		}
 	}
+	return lifetimes
+}
+
+func (r APIRequest) checkMarks() error {
+	lifetimes := r.markLifetimes()
 	if len(lifetimes) > maxMarks {
 		return fmt.Errorf("A maximum of 4 blocks with cache_control may be provided. Found %d", len(lifetimes)) //nolint:staticcheck // The API's words.
 	}

@@ -84,7 +84,7 @@ func (s *scenario) fakeSubject(ts *testscript.TestScript, name string) (string, 
 		}
 	}
 	view, ok := map[string]string{
-		"results": fakeResults(ts, last), "alive": strings.Join(alive, "\n"),
+		"marks": marks(APIRequest{Messages: []apiMessage{{"user", message}}}), "results": fakeResults(ts, last), "alive": strings.Join(alive, "\n"),
 		"argv": strings.Join(last.Args, "\n"), "env": strings.Join(last.Env, "\n"), "cwd": last.Cwd, "stdin": string(last.Stdin),
 		"starts": strings.Join(starts, "\n"), "prompts": strings.Join(prompts, "\n"), "asked": strconv.Itoa(len(prompts)),
 		"prompt": message.prompt(), "message": message.String(), "system": strings.Join(system, "\n"),
@@ -181,7 +181,7 @@ func (s *scenario) realSubject(name string) (string, bool) {
 		"request": sessionIDs.ReplaceAllString(string(last.Body), ""), "requests": strings.Join(everything, "\n"),
 		"asked": strconv.Itoa(len(requests)), "headers": headers.String(), "tools": strings.Join(tools, " "),
 		"prompt": message.prompt(), "message": message.String(), "system": last.System.String(),
-		"client-request": s.api.client.seen(), "results": last.Results(), "processes": strings.Join(s.realProcesses(), "\n"),
+		"marks": marks(last), "client-request": s.api.client.seen(), "results": last.Results(), "processes": strings.Join(s.realProcesses(), "\n"),
 	}[name]
 	return view, ok
 }
@@ -222,4 +222,9 @@ func (r APIRequest) Results() string {
 		all.WriteString(resultLine(block.IsError, block.Content.String()))
 	}
 	return all.String()
+}
+
+// marks lists the lifetimes of a request's cache marks.
+func marks(request APIRequest) string {
+	return strings.Join(request.markLifetimes(), " ")
 }

@@ -1,119 +1,188 @@
 // Package instructions finds the CLAUDE.md files and rules that Claude is to follow.
+//
+// The CLI would load a project's only together with its hooks, and those of a subfolder only when
+// Claude reads a file there, not when we attach one. So it is told to load none but an
+// organisation's, and this package loads the same files by the same rules, each once.
 package instructions
 
 import (
-	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
-	"regexp"
+	"slices"
 	"strings"
+	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
 
 	"claudecode-mcp/internal/access"
+	"claudecode-mcp/internal/git"
+	"claudecode-mcp/internal/omit"
 	"claudecode-mcp/internal/paths"
 	"claudecode-mcp/internal/text"
 )
 
-const (
-	maxInstructionBytes = 1 << 20
-	maxImportDepth      = 5
-)
+const heading = "The user's and the project's instructions follow. Keep to them."
 
-var (
-	markdownCode = regexp.MustCompile("(?s)```.*?```|`[^`\n]*`")
-	importMark   = regexp.MustCompile(`(?:^|\s)@((?:\\ |[^\s#])+)`)
-)
+// Loader serves one call.
+type Loader struct {
+	policy *access.Policy
+	// root is the top of the project's repository.
+	root string
+	off  bool
 
-// instructions collects a project's CLAUDE.md files. The CLI reads them only together with the
-// project's hooks, which is to say, only for a trusted project.
-type instructions struct {
-	policy  *access.Policy
-	root    string
+	mu sync.Mutex
+	// seen holds the real path of each file, and entered each folder, that has been looked at.
 	seen    map[string]bool
-	text    strings.Builder
+	entered map[string]bool
+	// waiting are the rules for which no file has come yet.
+	waiting []rule
+	// fresh is what has not been handed out yet, and size all that has been loaded.
+	fresh   strings.Builder
+	size    int
 	skipped []string
+	changed omit.List
 }
 
-// Load returns the text for the system prompt, and the files that it had to skip.
-func Load(policy *access.Policy) (string, []string) {
-	lineage := policy.Lineage()
-	if len(lineage) == 0 || policy.TrustsProject() {
-		return "", nil
-	}
-	in := &instructions{policy: policy, root: lineage[0], seen: map[string]bool{}}
-	for _, dir := range lineage {
-		plain := in.add(filepath.Join(dir, "CLAUDE.md"), 0)
-		inDotClaude := in.add(filepath.Join(dir, ".claude", "CLAUDE.md"), 0)
-		if !plain && !inDotClaude {
-			in.add(filepath.Join(dir, "AGENTS.md"), 0)
-		}
-		if rules := filepath.Join(dir, ".claude", "rules"); in.resolve(rules) != "" {
-			names, _ := doublestar.Glob(os.DirFS(rules), "**/*.md", doublestar.WithNoFollow()) // The pattern is valid.
-			for _, name := range names {
-				in.add(filepath.Join(rules, name), 0)
-			}
-		}
-		in.add(filepath.Join(dir, "CLAUDE.local.md"), 0)
-	}
-	if in.text.Len() == 0 {
-		return "", in.skipped
-	}
-	return "The project's instructions follow. Keep to them." + in.text.String(), in.skipped
+// rule is limited to some files below base.
+type rule struct {
+	file
+	base string
 }
 
-// add takes in a file and what it imports with @path, and reports whether it is now included.
-func (in *instructions) add(path string, depth int) bool {
-	resolved := in.resolve(path)
-	if resolved == "" || in.seen[resolved] {
-		return resolved != ""
+// New reads nothing yet.
+func New(policy *access.Policy) *Loader {
+	l := &Loader{policy: policy, seen: map[string]bool{}, entered: map[string]bool{}}
+	if lineage := policy.Lineage(); len(lineage) > 0 {
+		l.root = lineage[0]
 	}
-	in.seen[resolved] = true
-	content, err := text.ReadFile(resolved, max(0, maxInstructionBytes-in.text.Len()))
-	if _, inProject := paths.Within(in.policy.Project, resolved); err == nil {
-		switch {
-		case in.isSecret(resolved, content):
-			err = access.ErrSecret
-		case !inProject && !strings.EqualFold(filepath.Ext(resolved), ".md"):
-			err = errors.New("from above the project, only Markdown is read")
-		}
-	}
-	if err != nil {
-		if !paths.IsDir(resolved) { // "@src" may be mere prose.
-			in.skipped = append(in.skipped, fmt.Sprintf("%s (%v)", in.policy.Name(path), err))
-		}
-		return false
-	}
-	fmt.Fprintf(&in.text, "\n\nContents of %s:\n\n%s", path, strings.TrimSpace(string(content)))
-	if depth < maxImportDepth {
-		for _, mark := range importMark.FindAllStringSubmatch(markdownCode.ReplaceAllString(string(content), ""), -1) {
-			target := strings.ReplaceAll(mark[1], `\ `, " ")
-			if !filepath.IsAbs(target) {
-				target = filepath.Join(filepath.Dir(resolved), target)
-			}
-			in.add(target, depth+1)
-		}
-	}
-	return true
+	l.off = text.IsOn(policy.Getenv("CLAUDE_CODE_DISABLE_CLAUDE_MDS"))
+	return l
 }
 
-// resolve returns the real path, or "" if it is missing, denied, git's own or outside the repository.
-func (in *instructions) resolve(path string) string {
-	resolved, err := filepath.EvalSymlinks(path)
-	inside, ok := paths.Within(in.root, resolved)
-	if err != nil || !ok || strings.HasPrefix(strings.ToLower(inside), ".git/") || in.isDenied(path) {
+// Start returns the instructions for a call that sends these files.
+func (l *Loader) Start(files []string) string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.off {
 		return ""
 	}
-	return resolved
+	l.load(filepath.Join(paths.ClaudeDir(), "CLAUDE.md"), anywhere)
+	l.loadRules(filepath.Join(paths.ClaudeDir(), "rules"), l.policy.Project, anywhere)
+	l.loadAbove()
+	for _, dir := range l.policy.Lineage() {
+		l.enter(dir, l.root)
+	}
+	for _, file := range files {
+		l.touch(file)
+	}
+	return l.handOut()
 }
 
-func (in *instructions) isDenied(path string) bool {
-	_, err := in.policy.Tracked(path)
-	return errors.Is(err, access.ErrDenied)
+// For returns those that a further file brings.
+func (l *Loader) For(file string) string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.off {
+		return ""
+	}
+	l.touch(file)
+	return l.handOut()
 }
 
-func (in *instructions) isSecret(path string, content []byte) bool {
-	place, err := in.policy.Tracked(path)
-	return err != nil || in.policy.ScreenContent(place, content) != nil
+// Notes tell the caller which files were left out or changed.
+func (l *Loader) Notes() []string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	var notes []string
+	if len(l.skipped) > 0 {
+		notes = append(notes, "Project instructions left out: "+text.List(l.skipped, "; ", 20))
+	}
+	if len(l.changed) > 0 {
+		notes = append(notes, l.changed.String())
+	}
+	return notes
+}
+
+func (l *Loader) handOut() string {
+	defer l.fresh.Reset()
+	if l.fresh.Len() == 0 {
+		return ""
+	}
+	return heading + l.fresh.String()
+}
+
+// loadAbove takes the folders above the repository. Each may import only from itself.
+func (l *Loader) loadAbove() {
+	if l.root == "" {
+		return
+	}
+	// A worktree may lie inside the main checkout, whose files are then another branch's.
+	main := git.MainCheckout(l.root)
+	for _, dir := range paths.Ancestors(l.root) {
+		if paths.Holds(main, dir) {
+			l.load(filepath.Join(dir, "CLAUDE.local.md"), dir)
+		} else {
+			l.enter(dir, dir)
+		}
+	}
+}
+
+// enter loads a folder's own files. Neither a link nor an import may lead out of limit.
+func (l *Loader) enter(dir, limit string) {
+	if l.entered[dir] {
+		return
+	}
+	l.entered[dir] = true
+	plain := l.load(filepath.Join(dir, "CLAUDE.md"), limit)
+	dotClaude := filepath.Join(dir, ".claude")
+	inDotClaude := false
+	if dotClaude != paths.ClaudeDir() {
+		inDotClaude = l.load(filepath.Join(dotClaude, "CLAUDE.md"), limit)
+	}
+	if !plain && !inDotClaude {
+		l.load(filepath.Join(dir, "AGENTS.md"), limit)
+	}
+	l.loadRules(filepath.Join(dotClaude, "rules"), dir, limit)
+	l.load(filepath.Join(dir, "CLAUDE.local.md"), limit)
+}
+
+// touch loads what applies to a file of the project, or of another worktree of it.
+func (l *Loader) touch(path string) {
+	path = l.policy.InProject(path)
+	if !paths.Holds(l.policy.Project, path) {
+		return
+	}
+	for _, dir := range paths.Ancestors(path) {
+		if paths.Holds(l.policy.Project, dir) {
+			l.enter(dir, l.root)
+		}
+	}
+	l.waiting = slices.DeleteFunc(l.waiting, func(r rule) bool {
+		if !r.appliesTo(path) {
+			return false
+		}
+		l.add(r.file, fmt.Sprintf(" (for %s)", strings.Join(r.globs, ", ")), 0)
+		return true
+	})
+}
+
+// appliesTo reads the globs as a .gitignore does, and their braces too.
+func (r rule) appliesTo(path string) bool {
+	name, inside := paths.Within(r.base, path)
+	if !inside {
+		return false
+	}
+	applies := false
+	for _, written := range r.globs {
+		glob, isException := strings.CutPrefix(strings.ToLower(written), "!")
+		glob = strings.TrimSuffix(strings.TrimSuffix(glob, "/**"), "/")
+		if !strings.Contains(glob, "/") {
+			glob = "**/" + glob
+		}
+		glob = strings.TrimPrefix(glob, "/")
+		if doublestar.MatchUnvalidated(glob+"/**", strings.ToLower(name)) || doublestar.MatchUnvalidated(glob, strings.ToLower(name)) {
+			applies = !isException
+		}
+	}
+	return applies
 }

@@ -76,5 +76,6 @@ func (s Setup) environment(cli string) []string {
 		"CLAUDE_CODE_DISABLE_AUTO_MEMORY=1",
 		// The CLI's own `git status` shows denied names, and runs a repository's filters.
 		"CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS=1",
+		"CLAUDE_CODE_DISABLE_BUNDLED_SKILLS=1",
 		"ENABLE_CLAUDEAI_MCP_SERVERS=false")
 }

@@ -17,6 +17,7 @@ type Launcher struct {
 	end     context.CancelFunc
 	running sync.WaitGroup
 	spare   spare
+	account accountFile
 
 	mu      sync.Mutex
 	version *versionCheck

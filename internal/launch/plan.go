@@ -59,16 +59,22 @@ func NewPlan(setup Setup) (Plan, error) {
 	return Plan{Setup: setup, Path: path, binary: identify(path), args: setup.args(paths.ManagedDir()), env: setup.environment(path)}, nil
 }
 
+// Binary changes when the program is replaced.
+func (p Plan) Binary() string { return p.binary }
+
 // args always has --flag=value, since several flags swallow the words after them.
 func (s Setup) args(managedDir string) []string {
 	deniedServers, managed := managedServers(managedDir)
 	args := []string{
 		"-p", "--input-format=stream-json", "--output-format=stream-json", "--verbose", "--include-partial-messages",
-		"--no-session-persistence", "--disable-slash-commands",
+		"--no-session-persistence",
 		"--setting-sources=" + s.settingSources(),
 		"--tools=" + strings.Join(s.Tools, ","),
 		"--permission-mode=" + s.permissionMode(),
 		"--settings=" + s.flagSettings(deniedServers),
+	}
+	if !slices.Contains(s.Tools, "Skill") { // The flag removes that tool.
+		args = append(args, "--disable-slash-commands")
 	}
 	if !managed {
 		args = append(args, "--strict-mcp-config")
@@ -106,14 +112,20 @@ func (s Setup) permissionMode() string {
 // flagSettings are typed with care: one value of the wrong type makes the CLI drop them all.
 func (s Setup) flagSettings(deniedServers []deniedServer) string {
 	var settings struct {
-		AutoMemoryEnabled bool           `json:"autoMemoryEnabled"`
-		DeniedServers     []deniedServer `json:"deniedMcpServers,omitempty"`
-		Permissions       struct {
+		AutoMemoryEnabled bool `json:"autoMemoryEnabled"`
+		// The server loads instructions. Only an organisation's cannot be excluded.
+		ExcludedInstructions []string `json:"claudeMdExcludes"`
+		// A skill's inline commands would not pass the gate.
+		NoSkillCommands bool           `json:"disableSkillShellExecution"`
+		DeniedServers   []deniedServer `json:"deniedMcpServers,omitempty"`
+		Permissions     struct {
 			Deny        []string `json:"deny,omitempty"`
 			BlockReads  bool     `json:"blockReadsOutsideWorkingDirectories"`
 			BlockWrites bool     `json:"blockWritesOutsideWorkingDirectories"`
 		} `json:"permissions"`
 	}
+	settings.ExcludedInstructions = []string{"**"}
+	settings.NoSkillCommands = true
 	settings.DeniedServers = deniedServers
 	settings.Permissions.Deny = s.Deny
 	settings.Permissions.BlockReads = s.Confined

@@ -29,7 +29,7 @@ func (l *Launcher) Park(plan Plan) {
 	if plan.Warm == 0 {
 		return
 	}
-	now := currentState(plan)
+	now := l.currentState(plan)
 	s := &l.spare
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -60,7 +60,7 @@ func (l *Launcher) UseSpare(plan Plan, claim func(*wire.Conn) error) {
 	if !s.waiting() { // Reading the state takes a dozen files.
 		return
 	}
-	now := currentState(plan)
+	now := l.currentState(plan)
 	s.mu.Lock()
 	conn := s.take(now)
 	s.mu.Unlock()

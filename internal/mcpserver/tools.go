@@ -64,7 +64,7 @@ var properties = map[string]property{
 	"model":         {Type: "string", Description: "An alias (haiku, sonnet, opus) or a full name. Omit for the user's default."},
 	"system_prompt": {Type: "string", Description: "Replaces Claude Code's system prompt."},
 	"effort":        {Type: "string", Description: "How hard Claude thinks.", Enum: config.Efforts},
-	"context":       {Type: "string", Description: "Background text that is in no file."},
+	"context":       {Type: "string", Description: "Background text. To follow up cheaply: same files or diff, the last answer here, a new prompt."},
 	"files": {Type: "array", Items: &property{Type: "string"},
 		Description: "Each a path, path:10-40, path:-200 (last lines), folder, glob or !glob to exclude. Text, images, PDF."},
 	"diff": {Type: "string",

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"syscall"
 )
 
@@ -80,4 +81,15 @@ func IsFile(path string) bool {
 func Exists(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil
+}
+
+// Ancestors lists the folders above a path, the topmost first.
+func Ancestors(path string) []string {
+	var dirs []string
+	for path != filepath.Dir(path) {
+		path = filepath.Dir(path)
+		dirs = append(dirs, path)
+	}
+	slices.Reverse(dirs)
+	return dirs
 }

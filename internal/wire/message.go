@@ -17,6 +17,8 @@ type Part struct {
 	Data      []byte
 	// Name is that of an image or a PDF, for errors.
 	Name string
+	// CacheLifetime, if set, has the API cache the request up to here for so long.
+	CacheLifetime string
 }
 
 // IsImage tells an image from a PDF or text.
@@ -37,11 +39,21 @@ func (c *Conn) Say(parts []Part) {
 	})
 }
 
+// Nudge starts and ends a turn without a request to the API. That makes the CLI send Init.
+func (c *Conn) Nudge() {
+	c.send(func(w io.Writer) {
+		fmt.Fprintln(w, `{"type":"user","parent_tool_use_id":null,"client_composed":true,"shouldQuery":false,"message":{"role":"user","content":"-"}}`)
+	})
+}
+
 func (p Part) writeTo(w io.Writer) {
 	if p.MediaType == "" {
 		writeText(w, p.Text)
 	} else {
 		writeMedia(w, p)
+	}
+	if p.CacheLifetime != "" {
+		fmt.Fprintf(w, `,"cache_control":{"type":"ephemeral","ttl":%q}`, p.CacheLifetime)
 	}
 	fmt.Fprint(w, "}")
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"claudecode-mcp/internal/fault"
@@ -30,9 +31,9 @@ type requestBody struct {
 	Servers            []string            `json:"sdkMcpServers,omitempty"`
 	Manifests          map[string]manifest `json:"sdkMcpServerManifests,omitempty"`
 
-	Cwd      string          `json:"cwd,omitempty"`
-	Model    string          `json:"model,omitempty"`
-	Settings *effortSettings `json:"settings,omitempty"`
+	Cwd      string        `json:"cwd,omitempty"`
+	Model    string        `json:"model,omitempty"`
+	Settings *flagSettings `json:"settings,omitempty"`
 
 	CancelQueued bool `json:"cancel_queued,omitempty"`
 }
@@ -94,19 +95,43 @@ func SetModel(model string) Request {
 	return Request{body: requestBody{Subtype: ModelRequest, Model: model}}
 }
 
-// effortSettings beat CLAUDE_CODE_EFFORT_LEVEL in the user's settings, which --effort does not.
-type effortSettings struct {
-	Level string `json:"effortLevel"`
-	Env   struct {
-		Level string `json:"CLAUDE_CODE_EFFORT_LEVEL"`
-	} `json:"env"`
+// flagSettings are laid over the user's. A key that is given replaces the same key from before.
+type flagSettings struct {
+	CacheLifetime string            `json:"promptCacheTtl,omitempty"`
+	Effort        string            `json:"effortLevel,omitempty"`
+	Env           map[string]string `json:"env,omitempty"`
 }
 
-// SetEffort beats every other way to choose the effort.
+func apply(settings flagSettings) Request {
+	return Request{body: requestBody{Subtype: "apply_flag_settings", Settings: &settings}}
+}
+
+// SetEffort also beats CLAUDE_CODE_EFFORT_LEVEL in the user's settings, which --effort does not.
 func SetEffort(level string) Request {
-	settings := &effortSettings{Level: level}
-	settings.Env.Level = level
-	return Request{body: requestBody{Subtype: "apply_flag_settings", Settings: settings}}
+	return apply(flagSettings{Effort: level, Env: map[string]string{"CLAUDE_CODE_EFFORT_LEVEL": level}})
+}
+
+// SetCacheLifetime sets that of the CLI's own marks.
+func SetCacheLifetime(lifetime string) Request { return apply(flagSettings{CacheLifetime: lifetime}) }
+
+// Settings are those of all sources, merged.
+type Settings struct {
+	Effective struct {
+		CacheLifetime string                     `json:"promptCacheTtl"`
+		Env           map[string]json.RawMessage `json:"env"`
+	} `json:"effective"`
+	Applied struct {
+		Model string `json:"model"`
+	} `json:"applied"`
+}
+
+// GetSettings asks for them.
+func GetSettings(into *Settings) Request { return Request{requestBody{Subtype: "get_settings"}, into} }
+
+// Variable is one that the settings define.
+func (s Settings) Variable(name string) (value string, set bool) {
+	written, set := s.Effective.Env[name]
+	return strings.Trim(string(written), `"`), set // It may be written as a number.
 }
 
 // Rules are the permission rules in force.

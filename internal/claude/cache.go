@@ -1,0 +1,73 @@
+package claude
+
+import (
+	"errors"
+	"os"
+	"strings"
+	"unicode"
+
+	"claudecode-mcp/internal/text"
+	"claudecode-mcp/internal/wire"
+)
+
+// The lifetimes of an entry in the API's cache.
+const (
+	fiveMinutes = "5m"
+	oneHour     = "1h"
+)
+
+// ErrMarkRefused is the API's refusal of a request in which we have set a cache mark.
+var ErrMarkRefused = errors.New("the API refused the cache marks")
+
+// CacheLifetime is that of the CLI's marks, which ours must have too. It is "" if we may set none.
+func (s *Session) CacheLifetime() string { return s.cacheLifetime }
+
+// settleCache shortens the CLI's marks, unless the user has chosen. On a subscription they would
+// live an hour, at twice the price, although a one-shot call never returns.
+func (s *Session) settleCache(settings wire.Settings) error {
+	getenv := func(name string) string {
+		if value, set := settings.Variable(name); set {
+			return value
+		}
+		return os.Getenv(name)
+	}
+	if cachingIsOff(getenv, settings.Applied.Model) {
+		return nil
+	}
+	s.cacheLifetime = chosenLifetime(getenv, settings.Effective.CacheLifetime, s.account.Provider)
+	if s.cacheLifetime != "" {
+		return nil
+	}
+	s.cacheLifetime = fiveMinutes
+	return s.conn.Exchange(s.ctx, startLimit, s.beforePrompt, wire.SetCacheLifetime(fiveMinutes))
+}
+
+func cachingIsOff(getenv func(string) string, model string) bool {
+	for word := range strings.FieldsFuncSeq(model, func(r rune) bool { return !unicode.IsLetter(r) }) {
+		if text.IsOn(getenv("DISABLE_PROMPT_CACHING_" + strings.ToUpper(word))) { // Such as _OPUS.
+			return true
+		}
+	}
+	return text.IsOn(getenv("DISABLE_PROMPT_CACHING"))
+}
+
+// chosenLifetime follows the CLI's order.
+func chosenLifetime(getenv func(string) string, setting, provider string) string {
+	if text.IsOn(getenv("FORCE_PROMPT_CACHING_5M")) {
+		return fiveMinutes
+	}
+	for _, lifetime := range []string{getenv("CLAUDE_CODE_PROMPT_CACHE_TTL"), setting} {
+		if lifetime == fiveMinutes || lifetime == oneHour {
+			return lifetime
+		}
+	}
+	onBedrock := provider == "bedrock" && text.IsOn(getenv("ENABLE_PROMPT_CACHING_1H_BEDROCK"))
+	if onBedrock || text.IsOn(getenv("ENABLE_PROMPT_CACHING_1H")) {
+		return oneHour
+	}
+	return ""
+}
+
+func (s *Session) refusedOurMark(result wire.Result) bool {
+	return s.marked && result.APIErrorStatus == 400 && strings.Contains(result.Text, "cache_control")
+}
