@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -175,7 +176,11 @@ func (g *Gate) judgeWrite(ctx context.Context, args arguments) error {
 }
 
 func (g *Gate) judgeBash(_ context.Context, args arguments) error {
-	return g.policy.runnable("Bash", args.subject)
+	return g.policy.runnable("Bash", args.subject, plainCommand)
+}
+
+func (g *Gate) judgePowerShell(_ context.Context, args arguments) error {
+	return g.policy.runnable("PowerShell", args.subject, plainPowerShell)
 }
 
 func (g *Gate) judgeFetch(_ context.Context, args arguments) error {
@@ -207,9 +212,15 @@ func judgePath(cwd, path string, check func(string) error) error {
 	return check(resolved)
 }
 
+// posixDrive is how Git Bash writes a drive: /c/x is C:\x.
+var posixDrive = regexp.MustCompile(`^/([a-zA-Z])/`)
+
 // absolute reads a path as the CLI's tools do, and keeps its "..".
 func absolute(cwd, path string) string {
 	path = paths.ExpandHome(strings.TrimSpace(path))
+	if runtime.GOOS == "windows" {
+		path = posixDrive.ReplaceAllString(path, `$1:\`)
+	}
 	if filepath.IsAbs(path) {
 		return path
 	}

@@ -174,6 +174,15 @@ var verdictCases = map[string]verdictCase{
 		"NotebookEdit a.ipynb":    admitted,
 		"NotebookEdit ../a.ipynb": outside,
 	}},
+	"PowerShell": {allow: []string{"PowerShell(go test:*)"}, uses: map[string]string{
+		`PowerShell go test .\store -run 'A B'`: admitted,
+		"PowerShell go vet":                     notAllowed,
+		"PowerShell go test; rm a":              notPlain,
+		"PowerShell go test (rm a)":             notPlain,
+		`PowerShell go test "$(rm a)"`:          notPlain,
+		"PowerShell go test\rrm a":              notPlain,
+		"PowerShell go test > a":                notPlain,
+	}},
 	"commands": {allow: []string{"Bash(go test:*)", "Bash(make lint)", "Bash(* --help)"}, uses: map[string]string{
 		"Bash go test":                   admitted,
 		"Bash  go test ./... ":           admitted,

@@ -44,6 +44,8 @@ func Load(settings Settings) (*Policy, error) {
 	if p.Project != "" && !paths.IsDir(p.Project) {
 		return p, fault.InvalidArgument.Errorf("the project's folder, %s, is gone. Restore it, or restart the client in another.", p.Project)
 	}
+	p.GoneDirs = slices.DeleteFunc(slices.Clone(p.AddDirs), paths.IsDir)
+	p.AddDirs = slices.DeleteFunc(slices.Clone(p.AddDirs), func(dir string) bool { return slices.Contains(p.GoneDirs, dir) })
 	if p.AllowsAll("Skill") {
 		p.AddDirs = slices.Concat(p.AddDirs, skillDirs())
 	}

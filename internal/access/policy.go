@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -24,6 +25,8 @@ var (
 // Policy is what the settings allow at the time of one call.
 type Policy struct {
 	Settings
+	// GoneDirs are the added folders that do not exist now. They are not among AddDirs.
+	GoneDirs []string
 	// Sources are the settings files that were consulted, whether they exist or not.
 	Sources []string
 	// ExcludedInstructions are their globs for the instructions that are not to be loaded.
@@ -76,9 +79,18 @@ func (p *Policy) Readable(path string) (Place, error) {
 		return place, err
 	}
 	if place.Root == "" {
-		return place, ErrOutside
+		return place, p.whyOutside(place)
 	}
 	return place, p.deniedToRead(place)
+}
+
+func (p *Policy) whyOutside(place Place) error {
+	for _, dir := range p.GoneDirs {
+		if paths.Holds(dir, place.Real) {
+			return fmt.Errorf("the added folder %s is gone. Restore it, or correct --add-dir", dir)
+		}
+	}
+	return ErrOutside
 }
 
 // Anywhere is Readable for a path that a person has named, to which only the deny rules apply.

@@ -2,6 +2,7 @@ package access
 
 import (
 	"errors"
+	"regexp"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -10,11 +11,11 @@ import (
 var errNotPlain = errors.New("only one plain command is allowed, with no chain, substitution or redirection")
 
 // runnable tells why Claude may not run a command with a shell tool.
-func (p *Policy) runnable(tool, script string) error {
+func (p *Policy) runnable(tool, script string, plain func(string) (string, error)) error {
 	if p.AllowsAll(tool) {
 		return nil
 	}
-	command, err := plainCommand(script)
+	command, err := plain(script)
 	if err != nil {
 		return err
 	}
@@ -61,4 +62,15 @@ func isPlain(node syntax.Node) bool {
 		return !strings.Contains(escaped.ReplaceAllString(node.Value, ""), "$")
 	}
 	return false
+}
+
+// powerShellWords leaves out all that could chain, expand, call or redirect, inside quotes too.
+var powerShellWords = regexp.MustCompile(`^[\pL\pN _./\\:=,*?+'"~^\[\]-]+$`)
+
+func plainPowerShell(script string) (string, error) {
+	command := strings.TrimSpace(script)
+	if !powerShellWords.MatchString(command) {
+		return "", errNotPlain
+	}
+	return command, nil
 }

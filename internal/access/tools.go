@@ -53,7 +53,7 @@ var tools = map[string]tool{
 	"NotebookEdit": {effect: writesFiles, activity: "Editing", file: "notebook_path", judge: (*Gate).judgeWrite},
 
 	"Bash":       {activity: "Running", subject: "command", judge: (*Gate).judgeBash, scopeExample: "go test:*", scopeHelp: commandHelp},
-	"PowerShell": {activity: "Running", subject: "command"},
+	"PowerShell": {activity: "Running", subject: "command", judge: (*Gate).judgePowerShell, scopeExample: "go test:*", scopeHelp: commandHelp},
 
 	"Skill":     {effect: readsElsewhere, activity: "Using the skill", subject: "skill"},
 	"WebSearch": {effect: readsElsewhere, activity: "Searching the web for", subject: "query"},

@@ -36,7 +36,7 @@ type call struct {
 	usage *claude.Usage
 }
 
-func (c *call) enter(ctx context.Context) (*ticket, error) {
+func (c *call) enter(ctx context.Context) (*place, error) {
 	c.Reserved = len(c.SystemPrompt)
 	if err := c.CheckSize(); err != nil {
 		return nil, err
@@ -44,11 +44,11 @@ func (c *call) enter(ctx context.Context) (*ticket, error) {
 	return c.queue.enter(ctx, c.progress.note)
 }
 
-func (c *call) run(ctx context.Context, ticket *ticket) (err error) {
-	if !ticket.mayRun() {
+func (c *call) run(ctx context.Context, place *place) (err error) {
+	if !place.mayRun() {
 		c.progress.flush()
 	}
-	if err := ticket.wait(); err != nil {
+	if err := place.wait(); err != nil {
 		return err
 	}
 	c.progress.note("Reading the files")
@@ -187,7 +187,7 @@ func (c *call) model() string { return cmp.Or(c.Model, c.settings.Model) }
 
 func (c *call) result(err error) Result {
 	result := Result{Notes: c.notes, Usage: c.usage}
-	if len(c.reply.Earlier) > len(c.reply.Text) {
+	if len(c.reply.Earlier) > len(c.reply.Text) && c.Write == nil {
 		result.Notes = append(result.Notes, "Before its last tool call, Claude wrote:\n"+c.reply.Earlier)
 	}
 	if err == nil {
@@ -195,7 +195,7 @@ func (c *call) result(err error) Result {
 		result.IsJSON = c.schema != nil
 		return result
 	}
-	if c.reply.Text != "" {
+	if c.reply.Text != "" && c.Write == nil {
 		result.Notes = append(result.Notes, "Claude's text so far:\n"+c.reply.Text)
 	}
 	failure := *fault.From(err)

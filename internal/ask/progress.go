@@ -6,6 +6,9 @@ import (
 	"time"
 )
 
+// Writing is the progress message while Claude's text comes in.
+const Writing = "Writing"
+
 // heartbeat stays under the 5 s that keep some clients from timing out.
 const heartbeat = 4 * time.Second
 

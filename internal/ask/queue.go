@@ -18,10 +18,10 @@ type queue struct {
 
 	mu sync.Mutex
 	// line holds the running calls, then the waiting ones.
-	line []*ticket
+	line []*place
 }
 
-type ticket struct {
+type place struct {
 	ctx      context.Context
 	queue    *queue
 	admitted chan struct{}
@@ -29,57 +29,57 @@ type ticket struct {
 	tell func(string)
 }
 
-func (q *queue) enter(ctx context.Context, tell func(string)) (*ticket, error) {
+func (q *queue) enter(ctx context.Context, tell func(string)) (*place, error) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	// A call that was cancelled a moment ago may not have left yet, and must not keep this one out.
-	q.line = slices.DeleteFunc(q.line, func(t *ticket) bool { return !t.mayRun() && t.ctx.Err() != nil })
+	q.line = slices.DeleteFunc(q.line, func(p *place) bool { return !p.mayRun() && p.ctx.Err() != nil })
 	if len(q.line)-q.slots >= maxWaiting {
 		return nil, fault.Busy.Errorf("%d calls are waiting already. Try again when some have finished.", maxWaiting)
 	}
-	t := &ticket{ctx, q, make(chan struct{}), tell}
-	q.line = append(q.line, t)
+	p := &place{ctx, q, make(chan struct{}), tell}
+	q.line = append(q.line, p)
 	q.advance(len(q.line) - 1)
-	return t, nil
+	return p, nil
 }
 
-// advance lets the calls from this place on know where they now stand.
+// advance lets the calls from this index on know where they now stand.
 func (q *queue) advance(from int) {
-	for place := from; place < len(q.line); place++ {
-		t := q.line[place]
-		if place >= q.slots {
-			t.tell("Waiting behind " + text.Count(place, "call"))
-		} else if !t.mayRun() {
-			close(t.admitted)
+	for i := from; i < len(q.line); i++ {
+		p := q.line[i]
+		if i >= q.slots {
+			p.tell("Waiting behind " + text.Count(i, "call"))
+		} else if !p.mayRun() {
+			close(p.admitted)
 		}
 	}
 }
 
-func (t *ticket) mayRun() bool {
+func (p *place) mayRun() bool {
 	select {
-	case <-t.admitted:
+	case <-p.admitted:
 		return true
 	default:
 		return false
 	}
 }
 
-func (t *ticket) wait() error {
+func (p *place) wait() error {
 	select {
-	case <-t.admitted:
-	case <-t.ctx.Done():
+	case <-p.admitted:
+	case <-p.ctx.Done():
 	}
-	return context.Cause(t.ctx)
+	return context.Cause(p.ctx)
 }
 
-func (t *ticket) leave() {
-	q := t.queue
+func (p *place) leave() {
+	q := p.queue
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	place := slices.Index(q.line, t)
-	if place < 0 {
+	i := slices.Index(q.line, p)
+	if i < 0 {
 		return
 	}
-	q.line = slices.Delete(q.line, place, place+1)
-	q.advance(place)
+	q.line = slices.Delete(q.line, i, i+1)
+	q.advance(i)
 }

@@ -30,7 +30,8 @@ type Request struct {
 	Label string
 	// Progress, if set, is told what is going on: one message at a time, and none after the call.
 	Progress func(message string)
-	// Write, if set, is given Claude's text as it comes. Not all of that need be in the answer.
+	// Write, if set, is given Claude's text as it comes, and the notes do not repeat it. Not all of it
+	// need be in the answer.
 	Write func(text string)
 }
 
@@ -53,12 +54,17 @@ type Service struct {
 	launcher *launch.Launcher
 	queue    queue
 	cache    cacheState
+	tickets  tickets
+	stopRuns context.CancelFunc
 	calls    sync.WaitGroup
 }
 
 // NewService starts no process.
 func NewService(settings *config.Settings, log *slog.Logger) *Service {
+	life, stopRuns := context.WithCancel(context.Background())
 	return &Service{
+		tickets:  tickets{patience: settings.ReplyWithin, life: life, runs: map[string]*run{}},
+		stopRuns: stopRuns,
 		settings: settings,
 		log:      log,
 		launcher: launch.New(),
@@ -69,22 +75,40 @@ func NewService(settings *config.Settings, log *slog.Logger) *Service {
 
 // Close returns when every process has gone. The caller must have cancelled the calls that still run.
 func (s *Service) Close() {
+	s.stopRuns()
 	s.launcher.Close()
 	s.calls.Wait()
 }
 
 // Start returns once the call has its place in the queue, so that calls run in their order.
 func (s *Service) Start(ctx context.Context, request Request) <-chan Result {
+	if ticket, ok := s.tickets.named(request.Prompt); ok {
+		return s.tickets.resume(ctx, ticket, request.Progress)
+	}
+	if s.tickets.patience > 0 {
+		return s.tickets.begin(ctx, request, s.start)
+	}
+	return s.start(ctx, request)
+}
+
+// Refusal is the result of a call that never starts.
+func Refusal(err error) <-chan Result {
+	result := make(chan Result, 1)
+	result <- Result{Failure: fault.From(err)}
+	return result
+}
+
+func (s *Service) start(ctx context.Context, request Request) <-chan Result {
 	c := &call{Service: s, Request: request, began: time.Now(), progress: startProgress(request.Progress)}
 	result := make(chan Result, 1)
-	ticket, err := c.enter(ctx)
+	place, err := c.enter(ctx)
 	if err != nil {
 		result <- c.finish(ctx, err)
 		return result
 	}
 	s.calls.Go(func() {
-		err := fault.Catch(func() error { return c.run(ctx, ticket) })
-		ticket.leave()
+		err := fault.Catch(func() error { return c.run(ctx, place) })
+		place.leave()
 		result <- c.finish(ctx, err)
 	})
 	return result

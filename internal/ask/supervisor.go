@@ -163,7 +163,7 @@ func describe(event wire.Event) string {
 	case claude.Sent:
 		return "Waiting for the model"
 	case wire.BlockStart:
-		return map[string]string{"thinking": "Thinking", "text": "Writing"}[event.Kind]
+		return map[string]string{"thinking": "Thinking", "text": Writing}[event.Kind]
 	case wire.Retry:
 		cause := "API error"
 		if event.Kind == "rate_limit" {

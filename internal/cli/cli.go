@@ -6,106 +6,134 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"log/slog"
 	"os"
 	"os/signal"
+	"slices"
 	"strings"
 	"syscall"
 
-	"claudecode-mcp/internal/ask"
 	"claudecode-mcp/internal/config"
-	"claudecode-mcp/internal/doctor"
-	"claudecode-mcp/internal/install"
-	"claudecode-mcp/internal/mcpserver"
 )
 
-// usageError is a mistake in the command line, which ends with status 2.
+// exitStatus ends a command that has said what is wrong.
+type exitStatus int
+
+const (
+	failed         exitStatus = 1
+	misused        exitStatus = 2
+	nothingChanged exitStatus = 3
+	interrupted    exitStatus = 130
+)
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+// usageError is a mistake in the command line.
 type usageError struct{ error }
 
-// errReported ends with status 1 a command that has said what is wrong.
-var errReported = errors.New("reported")
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// invocation is a command line that has been read.
+type invocation struct {
+	settings *config.Settings
+	// words are those after the command's name.
+	words []string
+
+	showVersion bool
+	asJSON      bool
+	printOnly   bool
+	diff        string
+	schemaFile  string
+	flags       *flag.FlagSet
+}
 
 // Main runs the program and exits.
 func Main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	// A write to a closed stdout must fail, not kill us while a CLI still runs.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	err := run(ctx, os.Args[1:])
+	name, err := run(ctx, os.Args[1:])
 	stop()
-
-	_, misused := errors.AsType[usageError](err)
-	switch {
-	case err == nil:
-		os.Exit(0)
-	case misused:
-		fmt.Fprintf(os.Stderr, "claudecode-mcp: %v. See claudecode-mcp --help.\n", err)
-		os.Exit(2)
-	case errors.Is(err, context.Canceled):
-		os.Exit(130)
-	case !errors.Is(err, errReported):
-		fmt.Fprintf(os.Stderr, "claudecode-mcp: %v\n", err)
-	}
-	os.Exit(1)
+	os.Exit(int(report(name, err)))
 }
 
-func run(ctx context.Context, args []string) error {
+func report(name string, err error) exitStatus {
+	if err == nil {
+		return 0
+	}
+	if status, ok := errors.AsType[exitStatus](err); ok {
+		return status
+	}
+	if errors.Is(err, context.Canceled) {
+		return interrupted
+	}
+	if _, ok := errors.AsType[usageError](err); ok {
+		fmt.Fprintf(os.Stderr, "claudecode-mcp: %v. See %s --help.\n", err, strings.TrimSpace("claudecode-mcp "+name))
+		return misused
+	}
+	fmt.Fprintf(os.Stderr, "claudecode-mcp: %v\n", err)
+	return failed
+}
+
+// run also returns the name of the command, if there is one of that name.
+func run(ctx context.Context, args []string) (string, error) {
 	config.DropProjectDotenv()
-	var showVersion, asJSON, printOnly bool
-	settings, words, err := config.Parse(args, func(flags *flag.FlagSet) {
-		flags.BoolVar(&showVersion, "version", false, "")
-		flags.BoolVar(&asJSON, "json", false, "")
-		flags.BoolVar(&printOnly, "print", false, "")
-	})
-	command := ""
+	var in invocation
+	settings, words, err := config.Parse(args, in.declareFlags)
+	if len(words) > 0 && words[0] == "help" {
+		words, err = words[1:], flag.ErrHelp
+	}
+	name := ""
 	if len(words) > 0 {
-		command, words = words[0], words[1:]
+		name, words = words[0], words[1:]
 	}
-	switch {
-	case errors.Is(err, flag.ErrHelp) || command == "help":
-		_, err := fmt.Print(usage())
-		return err
-	case err != nil:
-		return usageError{err}
-	case showVersion:
+	command, known := commands[name]
+	if !known {
+		return "", usagef("there is no command %.60q", name)
+	}
+	if errors.Is(err, flag.ErrHelp) {
+		return name, printHelp(name)
+	}
+	if err != nil {
+		return name, usageError{err}
+	}
+	if in.showVersion {
 		_, err := fmt.Println("claudecode-mcp", version())
-		return err
-	case asJSON && command != "call", printOnly && command != "install":
-		return usageError{errors.New("--json goes with call, and --print with install")}
-	case command == "":
-		serve(ctx, settings)
-		return nil
-	case command == "call":
-		return call(ctx, settings, words, asJSON)
-	case command == "doctor" && len(words) == 0:
-		service := newService(settings)
-		defer service.Close()
-		if !doctor.Run(ctx, os.Stdout, service, settings, version()) {
-			return errReported
-		}
-		return nil
-	case command == "install":
-		client, ok := install.Find(strings.Join(words, " "))
-		if !ok {
-			return usageError{fmt.Errorf("install takes one client: %s", install.Names())}
-		}
-		return client.Install(os.Stdout, os.Stderr, settings, printOnly)
+		return name, err
 	}
-	return usageError{fmt.Errorf("there is no command %q", strings.Join(append([]string{command}, words...), " "))}
+	if err := in.checkFlags(command); err != nil {
+		return name, err
+	}
+	in.settings, in.words = settings, words
+	return name, command.run(ctx, in)
 }
 
-func serve(ctx context.Context, settings *config.Settings) {
-	if isTerminal(os.Stdin) {
-		fmt.Fprintln(os.Stderr, "claudecode-mcp is waiting for an MCP client on stdin. To try it by hand, see claudecode-mcp --help.")
-	}
-	service := newService(settings)
-	defer service.Close()
-	mcpserver.New(service, settings, version()).Serve(ctx, os.Stdin, os.Stdout)
+func (in *invocation) declareFlags(flags *flag.FlagSet) {
+	in.flags = flags
+	flags.BoolVar(&in.showVersion, "version", false, "")
+	flags.BoolVar(&in.asJSON, "json", false, "")
+	flags.BoolVar(&in.printOnly, "print", false, "")
+	flags.Func("diff", "", setOnce(&in.diff))
+	flags.Func("schema", "", setOnce(&in.schemaFile))
 }
 
-func newService(settings *config.Settings) *ask.Service {
-	handler := slog.DiscardHandler
-	if settings.Debug {
-		handler = slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelDebug})
+// setOnce refuses an empty value, as from a variable that is not set, since the call would go on without it.
+func setOnce(target *string) func(string) error {
+	return func(value string) error {
+		if *target != "" || strings.TrimSpace(value) == "" {
+			return errors.New("give it once, with a value")
+		}
+		*target = value
+		return nil
 	}
-	return ask.NewService(settings, slog.New(handler))
+}
+
+// checkFlags refuses a flag that belongs to another command.
+func (in *invocation) checkFlags(command command) (err error) {
+	in.flags.Visit(func(given *flag.Flag) {
+		isSetting := slices.ContainsFunc(config.Options, func(option config.Option) bool { return option.Name == given.Name })
+		if !isSetting && !slices.Contains(command.flags, given.Name) {
+			err = usagef("--%s does not go with this command", given.Name)
+		}
+	})
+	return err
 }

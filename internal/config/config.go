@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -25,6 +26,7 @@ type Settings struct {
 	Model         string
 	Effort        string
 	Timeout       time.Duration
+	ReplyWithin   time.Duration
 	MaxTurns      int
 	MaxBudgetUSD  float64
 	MaxConcurrent int
@@ -58,25 +60,37 @@ func Parse(args []string, extra func(*flag.FlagSet)) (*Settings, []string, error
 		extra(flags)
 	}
 
-	var rest []string
-	for {
-		if err := flags.Parse(args); err != nil {
-			return nil, nil, err
-		}
-		if flags.NArg() == 0 {
-			break
-		}
-		rest, args = append(rest, flags.Arg(0)), flags.Args()[1:]
+	words, err := parseAnywhere(flags, args)
+	if err != nil {
+		return nil, words, err
 	}
 	for _, option := range Options {
 		if err := s.apply(option, given[option.Name]); err != nil {
-			return nil, nil, err
+			return nil, words, err
 		}
 	}
 	if s.Access.Project == "" {
 		s.Access.Project = workingProject()
 	}
-	return s, rest, nil
+	return s, words, nil
+}
+
+// parseAnywhere takes flags between the words too, up to a "--". On an error it returns the words so far.
+func parseAnywhere(flags *flag.FlagSet, args []string) (words []string, err error) {
+	var literal []string
+	if end := slices.Index(args, "--"); end >= 0 {
+		args, literal = args[:end], args[end+1:]
+	}
+	for {
+		if err := flags.Parse(args); err != nil {
+			return words, err
+		}
+		if flags.NArg() == 0 {
+			return append(words, literal...), nil
+		}
+		words = append(words, flags.Arg(0))
+		args = flags.Args()[1:]
+	}
 }
 
 // apply sets an option from its flags or else from its variable.

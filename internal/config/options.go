@@ -33,7 +33,7 @@ var Options = []Option{
 	{Name: "dir", Value: "DIR", Default: "the working directory", Help: "the project",
 		set: func(s *Settings, v string) (err error) { s.Access.Project, err = realDir(v); return err }},
 	{Name: "add-dir", Value: "DIR", Help: "another folder that files and Claude may read; repeatable", split: filepath.SplitList,
-		set: func(s *Settings, v string) error { return add(&s.Access.AddDirs, v, realDir) }},
+		set: func(s *Settings, v string) error { return add(&s.Access.AddDirs, v, addedDir) }},
 	{Name: "access", Value: "LEVEL", Default: "read", Help: "Claude's own file tools: none, read or edit",
 		set: func(s *Settings, v string) error {
 			s.Access.Level = access.Level(v)
@@ -43,7 +43,7 @@ var Options = []Option{
 		set: func(s *Settings, v string) error { return add(&s.Access.Allow, v, access.ParseAllowRule) }},
 	{Name: "trust-project", Help: "load the project's own Claude settings and hooks",
 		set: func(s *Settings, v string) (err error) { s.Access.TrustProject, err = onOrOff(v); return err }},
-	{Name: "claude", Value: "PATH", Default: "claude on PATH, then the usual folders under HOME", Help: "the Claude Code CLI",
+	{Name: "claude", Value: "PATH", Default: "claude on PATH, then the usual folders", Help: "the Claude Code CLI",
 		set: func(s *Settings, v string) error { s.Claude = v; return nil }},
 	{Name: "model", Value: "MODEL", Default: "the CLI's", Help: "the model for calls that name none",
 		set: func(s *Settings, v string) error { s.Model = v; return CheckModel(v) }},
@@ -51,6 +51,8 @@ var Options = []Option{
 		set: func(s *Settings, v string) error { s.Effort = v; return CheckEffort(v) }},
 	{Name: "timeout", Value: "DURATION", Help: "the time that one call may run",
 		set: func(s *Settings, v string) (err error) { s.Timeout, err = duration(v); return err }},
+	{Name: "reply-within", Value: "DURATION", Help: "answer a longer call with a ticket, for a client that gives up early",
+		set: func(s *Settings, v string) (err error) { s.ReplyWithin, err = duration(v); return err }},
 	{Name: "max-turns", Value: "N", Help: "the turns that one call may take",
 		set: func(s *Settings, v string) (err error) { s.MaxTurns, err = count(v); return err }},
 	{Name: "max-budget-usd", Value: "AMOUNT", Help: "the dollars that one call may spend",
@@ -120,6 +122,17 @@ func realDir(path string) (string, error) {
 		return "", errors.New("name a folder that exists")
 	}
 	return paths.Real(path)
+}
+
+// addedDir may be gone: the server still has its project to serve.
+func addedDir(path string) (string, error) {
+	if paths.IsFile(path) {
+		return "", errors.New("name a folder")
+	}
+	if resolved, err := paths.Resolve(path); err == nil {
+		return resolved, nil
+	}
+	return path, nil
 }
 
 func variableName(name string) (string, error) {

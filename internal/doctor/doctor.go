@@ -14,6 +14,7 @@ import (
 	"claudecode-mcp/internal/claude"
 	"claudecode-mcp/internal/config"
 	"claudecode-mcp/internal/fault"
+	"claudecode-mcp/internal/git"
 )
 
 // The verdicts. Only a failure means that a call would fail.
@@ -38,6 +39,7 @@ func Run(ctx context.Context, out io.Writer, service *ask.Service, settings *con
 	s.line(fine, "server", "claudecode-mcp "+version)
 	s.cli(checkup, err)
 	s.project(settingsErr)
+	s.git(ctx)
 	if lacking := policy.Lacking(checkup.Tools); err == nil && lacking != "" {
 		s.line(notable, "tools", lacking)
 	}
@@ -79,18 +81,33 @@ func (s *screen) cli(checkup claude.Checkup, err error) {
 
 func (s *screen) project(settingsErr error) {
 	if s.policy.Project == "" {
-		s.line(notable, "project", "none, as this is the root or the home folder. Start in a project, or give --dir=FOLDER.")
+		s.line(notable, "project", "none, as this is the root, the home or a system folder. Start in a project, or give --dir=FOLDER.")
 	} else {
 		s.line(fine, "project", s.policy.Project)
 	}
 	if len(s.policy.AddDirs) > 0 {
 		s.line(fine, "folders", strings.Join(s.policy.AddDirs, ", "))
 	}
+	for _, dir := range s.policy.GoneDirs {
+		s.line(notable, "folders", dir+" is gone. Restore it, or remove its --add-dir.")
+	}
 	if settingsErr != nil {
 		s.line(failed, "access", settingsErr.Error())
 	} else {
 		s.line(fine, "access", s.policy.Describe())
 	}
+}
+
+func (s *screen) git(ctx context.Context) {
+	version, err := git.Check(ctx)
+	if err == nil && s.policy.Project != "" {
+		_, err = s.policy.Repo(ctx, s.policy.Project)
+	}
+	if err != nil {
+		s.line(notable, "git", fmt.Sprintf("`diff` will not work: %v.", err))
+		return
+	}
+	s.line(fine, "git", version)
 }
 
 func (s *screen) line(verdict, topic, finding string) {

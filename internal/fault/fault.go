@@ -15,6 +15,7 @@ const (
 	InvalidArgument Kind = "invalid_argument"
 	TooLarge        Kind = "too_large"
 	Busy            Kind = "busy"
+	StillRunning    Kind = "still_running"
 	CLINotFound     Kind = "cli_not_found"
 	CLITooOld       Kind = "cli_too_old"
 	NotLoggedIn     Kind = "not_logged_in"

@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -63,6 +64,10 @@ func (r *Repo) readConfig(ctx context.Context) error {
 			s.file = paths.From(r.Root, file)
 		}
 		r.config = append(r.config, s)
+	}
+	// An older git ignores the variables through which we keep a repository's programs from running.
+	if !slices.ContainsFunc(r.config, func(s setting) bool { return s.key == "core.fsmonitor" && s.file == "" }) {
+		return errors.New("it needs git 2.31 or later. Update git, or name files one by one")
 	}
 	return nil
 }

@@ -10,10 +10,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os/exec"
 	"regexp"
 	"strings"
 
+	"claudecode-mcp/internal/paths"
 	"claudecode-mcp/internal/proc"
 	"claudecode-mcp/internal/text"
 )
@@ -65,6 +65,19 @@ func Open(ctx context.Context, dir string, options Options) (*Repo, error) {
 	return r, r.checkLayout()
 }
 
+// Check returns git's version, if it is one that the server can use.
+func Check(ctx context.Context) (string, error) {
+	r := &Repo{}
+	version, err := r.query(ctx, "version")
+	if err == nil && version == "" { // On macOS, git is a stub until Xcode's tools are installed.
+		return "", errors.New("git does not run. Check `git version`")
+	}
+	if err != nil {
+		return "", err
+	}
+	return version, r.readConfig(ctx)
+}
+
 // failure is a command that ended with an exit status other than 0.
 type failure struct {
 	command string
@@ -91,8 +104,8 @@ var errEnough = errors.New("enough has been read")
 
 // stream hands git's output to read, and returns its warnings.
 func (r *Repo) stream(ctx context.Context, args []string, stdin string, read func(*bufio.Reader) error) (warnings string, err error) {
-	program, err := exec.LookPath("git")
-	if err != nil {
+	program := paths.Program("git", paths.SearchDirs()...)
+	if program == "" {
 		return "", ErrNoGit
 	}
 	// By itself git would take a tracked folder that is laid out as a bare repository for one.

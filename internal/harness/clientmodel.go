@@ -19,9 +19,12 @@ const clientTask = "CLIENT-TASK"
 
 // clientModel is the model of a real MCP client. It makes the scripted calls, one a turn.
 type clientModel struct {
-	mu    sync.Mutex
-	calls []Block
-	turns int
+	mu       sync.Mutex
+	calls    []Block
+	turns    int
+	lastTool string
+	// waits counts its calls with a ticket. Each adds the ticket to the chat once more.
+	waits int
 	// latest is the body of its last request that offered tools.
 	latest string
 }
@@ -63,12 +66,22 @@ func (m *clientModel) next(body string) (Block, int) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.turns++
-	block := Block{Text: "Done."}
-	if strings.Contains(body, "claude_prompt") {
-		if m.latest = body; len(m.calls) > 0 {
-			block, m.calls = m.calls[0], m.calls[1:]
-		}
+	done := Block{Text: "Done."}
+	if !strings.Contains(body, "claude_prompt") {
+		return done, m.turns
 	}
+	m.latest = body
+	// As a model does, it follows each still_running with the prompt that this names.
+	if tickets := ticketPrompt.FindAllString(body, -1); len(tickets) > 2*m.waits {
+		m.waits++
+		return Block{m.lastTool, fmt.Sprintf(`{"prompt":%q}`, tickets[0])}, m.turns
+	}
+	if len(m.calls) == 0 {
+		return done, m.turns
+	}
+	block := m.calls[0]
+	m.calls = m.calls[1:]
+	m.lastTool = block.Tool
 	return block, m.turns
 }
 

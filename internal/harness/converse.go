@@ -87,10 +87,11 @@ func (s *scenario) running(ts *testscript.TestScript) *Server {
 	return s.server
 }
 
-// call [-times=N] TOOL [name=text | name:=json]... [&name]
+// call [-times=N] [-wait] TOOL [name=text | name:=json]... [&name]
 func (s *scenario) call(ts *testscript.TestScript, negated bool, args []string) {
 	flags := flag.NewFlagSet("call", flag.ContinueOnError)
 	times := flags.Int("times", 1, "")
+	wait := flags.Bool("wait", false, "")
 	ts.Check(flags.Parse(args))
 	args = flags.Args()
 	name, background := strings.CutPrefix(args[len(args)-1], "&")
@@ -99,6 +100,9 @@ func (s *scenario) call(ts *testscript.TestScript, negated bool, args []string) 
 	}
 	for range *times {
 		s.last = s.running(ts).Call(args[0], s.object(ts, args[1:]))
+	}
+	for *wait && s.isStillRunning(ts) {
+		s.last = s.server.Call(args[0], s.object(ts, args[1:]))
 	}
 	if background {
 		s.background[name] = s.last
@@ -113,7 +117,8 @@ func (s *scenario) object(ts *testscript.TestScript, words []string) json.RawMes
 	for i, word := range words {
 		name, value, hasValue := strings.Cut(word, "=")
 		name, raw := strings.CutSuffix(name, ":")
-		switch value = s.value(ts, value); {
+		value = s.value(ts, value)
+		switch {
 		case !hasValue:
 			value = "true"
 		case !raw:
@@ -209,4 +214,21 @@ func (s *scenario) end(ts *testscript.TestScript, _ bool, args []string) {
 		ts.Fatalf("cannot end the server by %s", args[0])
 	}
 	ts.Check(within(promisedExit, "the server to exit", func() { _ = server.AwaitExit() }))
+}
+
+var ticketPrompt = regexp.MustCompile(`wait:[A-Z2-7]{26}`)
+
+// ticket sets $WAIT to the prompt that the last response asks for.
+func (s *scenario) ticket(ts *testscript.TestScript, _ bool, _ []string) {
+	prompt := ticketPrompt.FindString(s.response.Line)
+	if prompt == "" {
+		ts.Fatalf("the response has no ticket")
+	}
+	ts.Setenv("WAIT", prompt)
+}
+
+func (s *scenario) isStillRunning(ts *testscript.TestScript) bool {
+	response, err := s.last.Await()
+	ts.Check(err)
+	return ticketPrompt.MatchString(response.Line)
 }

@@ -77,6 +77,8 @@ func commands() map[string]func(*testscript.TestScript, bool, []string) {
 		"receive":  {(*scenario).receive, 0, false},
 		"end":      {(*scenario).end, 1, false},
 		"status":   {(*scenario).status, 2, false},
+		"terminal": {(*scenario).terminal, 1, true},
+		"ticket":   {(*scenario).ticket, 0, false},
 		"gone":     {(*scenario).gone, 0, false},
 		"match":    {(*scenario).match, 2, true},
 		"equal":    {(*scenario).equal, 2, false},

@@ -137,6 +137,7 @@ func (tier Tier) setUp(env *testscript.Env, scripts string) error {
 		path = append(path, "/usr/bin", "/bin") // For hooks and shell commands.
 	}
 	env.Vars = append(env.Vars, "HOME="+home, "PATH="+strings.Join(path, string(filepath.ListSeparator)), "PWD="+env.Cd,
+		"HOMEBREW_PREFIX="+filepath.Join(env.WorkDir, "brew"), // Otherwise the server could find this machine's claude.
 		"GORACE=atexit_sleep_ms=0", "GIT_CONFIG_NOSYSTEM=1", "GIT_AUTHOR_NAME=test", "GIT_COMMITTER_NAME=test", "EMAIL=test@example.com")
 	s.scripts = scripts
 	s.variables = slices.Clone(env.Vars)

@@ -26,8 +26,10 @@ type Client struct {
 	// kind is the entry's "type", if it wants one, and commandList puts the arguments in "command".
 	kind        string
 	commandList bool
-	// timeout is the key and value that allow a call toolTimeout.
+	// timeout is the key and value that allow a call toolTimeout, or as long as this client will.
 	timeout field
+	// replyWithin is set if that is less than toolTimeout, and lies just below it.
+	replyWithin string
 	// elsewhere is set if it starts servers outside the project, and folder is its variable for that.
 	elsewhere bool
 	folder    string
@@ -42,20 +44,21 @@ type Client struct {
 
 var clients = []Client{
 	{name: "claude-code", file: paths.ClaudeState, plainJSON: true, section: "mcpServers", kind: "stdio"},
-	{name: "claude-desktop", file: desktopFile, plainJSON: true, section: "mcpServers", elsewhere: true, withholds: true},
+	{name: "claude-desktop", file: desktopFile, plainJSON: true, section: "mcpServers", elsewhere: true, withholds: true, replyWithin: "50s"},
 	{name: "codex", file: below("CODEX_HOME", ".codex", "config.toml"), section: "mcp_servers",
 		timeout: field{"tool_timeout_sec", int64(toolTimeout.Seconds())}, withholds: true, envList: "env_vars"},
 	{name: "gemini", file: below("GEMINI_CLI_HOME", "", ".gemini/settings.json"), section: "mcpServers",
 		timeout: field{"timeout", toolTimeout.Milliseconds()}, withholds: true, envReference: "$%s", readsDotenv: true},
 	{name: "cursor", file: below("", "", ".cursor/mcp.json"), section: "mcpServers",
-		elsewhere: true, folder: "${workspaceFolder}", withholds: true, envReference: "${env:%s}"},
+		elsewhere: true, folder: "${workspaceFolder}", withholds: true, envReference: "${env:%s}", replyWithin: "50s"},
 	{name: "opencode", file: opencodeFile, section: "mcp", kind: "local", commandList: true,
 		timeout: field{"timeout", toolTimeout.Milliseconds()}},
 	{name: "vscode", file: func() string { return ".vscode/mcp.json in your project" }, manual: true, section: "servers", kind: "stdio",
-		elsewhere: true, folder: "${workspaceFolder}"},
-	{name: "zed", file: func() string { return "Zed's settings.json (command: zed: open settings file)" }, manual: true, section: "context_servers"},
+		elsewhere: true, folder: "${workspaceFolder}", replyWithin: "4m"},
+	{name: "zed", file: func() string { return "Zed's settings.json (command: zed: open settings file)" }, manual: true, section: "context_servers",
+		timeout: field{"timeout", int64(600)}, replyWithin: "9m"},
 	{name: "windsurf", file: below("", "", ".codeium/windsurf/mcp_config.json"), manual: true, section: "mcpServers",
-		elsewhere: true, withholds: true, envReference: "${env:%s}"},
+		elsewhere: true, withholds: true, envReference: "${env:%s}", replyWithin: "50s"},
 }
 
 // Find returns the client of this name.
@@ -90,9 +93,33 @@ func desktopFile() string {
 	case "darwin":
 		return below("", "Library/Application Support", file)()
 	case "windows":
-		return below("APPDATA", "AppData/Roaming", file)()
+		return windowsDesktopFile(file)
 	}
 	return below("XDG_CONFIG_HOME", ".config", file)()
+}
+
+// windowsDesktopFile picks as a package does: its own copy of a file, or else the plain one if that exists.
+// A new copy would hide the servers in the plain one.
+func windowsDesktopFile(file string) string {
+	plain := below("APPDATA", "AppData/Roaming", file)()
+	dir := packagedDesktop()
+	packaged := filepath.Join(dir, "LocalCache/Roaming", file)
+	if dir == "" || paths.IsFile(plain) && !paths.IsFile(packaged) {
+		return plain
+	}
+	return packaged
+}
+
+// packagedDesktop is the folder that Claude Desktop's usual installer, MSIX, gives it in the place of APPDATA.
+func packagedDesktop() string {
+	packages := below("LOCALAPPDATA", "AppData/Local", "Packages")()
+	entries, _ := os.ReadDir(packages) // Then there is no such package.
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), "Claude_") {
+			return filepath.Join(packages, entry.Name())
+		}
+	}
+	return ""
 }
 
 func opencodeFile() string {

@@ -2,8 +2,6 @@ package install
 
 import (
 	"fmt"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -20,21 +18,12 @@ func (c Client) entry(settings *config.Settings) (entry []field, remarks []strin
 	if err != nil {
 		return nil, nil, err
 	}
-	args := append([]string{}, settings.Given...)
-	switch {
-	case !c.elsewhere || settings.Gave("dir"):
-	case c.folder != "":
-		args = append(args, "--dir="+c.folder)
-	default:
-		remarks = append(remarks, c.name+" does not start servers in your project. For `files` and `diff`, run this again with --dir=FOLDER.")
+	for _, dir := range settings.Access.AddDirs {
+		if !paths.IsDir(dir) {
+			return nil, nil, fmt.Errorf("--add-dir: there is no folder %s. Name one that exists", dir)
+		}
 	}
-	// A client that is started from the desktop has a bare PATH.
-	if cli, err := launch.Find(settings.Claude); err != nil {
-		remarks = append(remarks, fault.From(err).Message)
-	} else if settings.Claude == "" && cli != launch.FindUnderHome() {
-		args = append(args, "--claude="+cli)
-	}
-
+	args, remarks := c.arguments(settings)
 	if c.kind != "" {
 		entry = append(entry, field{"type", c.kind})
 	}
@@ -50,48 +39,61 @@ func (c Client) entry(settings *config.Settings) (entry []field, remarks []strin
 	return append(entry, forwarding...), append(remarks, remark...), nil
 }
 
+// arguments are the user's settings, and those that this client needs.
+func (c Client) arguments(settings *config.Settings) (args, remarks []string) {
+	args = append([]string{}, settings.Given...)
+	needsDir := c.elsewhere && !settings.Gave("dir")
+	if needsDir && c.folder != "" {
+		args = append(args, "--dir="+c.folder)
+	} else if needsDir {
+		remarks = append(remarks, c.name+" does not start servers in your project. For `files` and `diff`, run this again with --dir=FOLDER.")
+	}
+	if c.replyWithin != "" && !settings.Gave("reply-within") {
+		args = append(args, "--reply-within="+c.replyWithin)
+	}
+
+	// A client that is started from the desktop has a bare PATH.
+	cli, err := launch.Find(settings.Claude)
+	if err != nil {
+		remarks = append(remarks, fault.From(err).Message)
+	} else if settings.Claude == "" && !paths.Same(cli, launch.FindUnderHome()) {
+		args = append(args, "--claude="+lastingCLI(cli))
+	}
+	return args, remarks
+}
+
 // forward refers to variables by name, and never writes a value.
 func (c Client) forward(settings *config.Settings) (fields []field, remarks []string) {
 	needed := launch.Setup{PassEnv: settings.PassEnv}.NeededVariables()
-	if slices.Contains(needed, "ANTHROPIC_API_KEY") && (!c.withholds || c.envList != "" || c.envReference != "") {
+	cannotForward := c.withholds && c.envList == "" && c.envReference == ""
+	if cannotForward && needed != nil {
+		return nil, []string{fmt.Sprintf("%s cannot forward %s. If the CLI needs them, put them under \"env\" in %s.",
+			c.name, strings.Join(needed, ", "), filepath.Join(paths.ClaudeDir(), "settings.json"))}
+	}
+	if slices.Contains(needed, "ANTHROPIC_API_KEY") {
 		remarks = append(remarks, "ANTHROPIC_API_KEY is set, so it will pay for calls, even if you have a subscription.")
 	}
-	switch {
-	case !c.withholds:
-	case c.envList != "":
+	if c.envList != "" {
 		fields = append(fields, field{c.envList, append([]string{}, needed...)})
-	case c.envReference != "":
-		var env variables
-		for _, name := range needed {
-			env = append(env, field{name, fmt.Sprintf(c.envReference, name)})
-		}
-		for _, name := range launch.LoginVariables {
-			if c.readsDotenv && !slices.Contains(needed, name) {
-				env = append(env, field{name, ""}) // The server drops empty variables.
-			}
-		}
-		if env != nil {
-			fields = append(fields, field{"env", env})
-		}
-	case needed != nil:
-		remarks = append(remarks, fmt.Sprintf(
-			"%s cannot forward %s. If the CLI needs them, put them under \"env\" in %s.",
-			c.name, strings.Join(needed, ", "), filepath.Join(paths.ClaudeDir(), "settings.json")))
+	}
+	if env := c.references(needed); env != nil {
+		fields = append(fields, field{"env", env})
 	}
 	return fields, remarks
 }
 
-// ownPath prefers the name by which we were started: a package manager's link outlives an upgrade.
-func ownPath() (string, error) {
-	program, err := os.Executable()
-	if err != nil {
-		return "", err
+func (c Client) references(needed []string) variables {
+	if c.envReference == "" {
+		return nil
 	}
-	if called, err := exec.LookPath(os.Args[0]); err == nil {
-		calledInfo, _ := os.Stat(called)
-		if programInfo, _ := os.Stat(program); os.SameFile(calledInfo, programInfo) {
-			return filepath.Abs(called)
+	var env variables
+	for _, name := range needed {
+		env = append(env, field{name, fmt.Sprintf(c.envReference, name)})
+	}
+	for _, name := range launch.LoginVariables {
+		if c.readsDotenv && !slices.Contains(needed, name) {
+			env = append(env, field{name, ""}) // The server drops empty variables.
 		}
 	}
-	return program, nil
+	return env
 }

@@ -1,4 +1,4 @@
-// Package install registers the server in a client's configuration.
+// Package install registers the server in a client's configuration, and removes it again.
 //
 // It sets only the keys that it knows in the server's own entry. All else in the file stays byte
 // for byte, also what the user has added to that entry.
@@ -92,11 +92,13 @@ func (c Client) rewrite(edit func([]byte) ([]byte, error)) (changed bool, err er
 }
 
 func (c Client) edit(content []byte, entry []field) ([]byte, error) {
-	if filepath.Ext(c.file()) == ".toml" {
+	if c.usesTOML() {
 		return editTOML(content, c.section, entry)
 	}
 	return editJSON(content, c.section, entry)
 }
+
+func (c Client) usesTOML() bool { return filepath.Ext(c.file()) == ".toml" }
 
 // newline is the line ending that a file uses.
 func newline(content []byte) string {

@@ -13,7 +13,10 @@ import (
 	"github.com/tailscale/hujson"
 )
 
-var firstIndent = regexp.MustCompile(`\n([ \t]+)"`)
+var (
+	firstIndent = regexp.MustCompile(`\n([ \t]+)"`)
+	startsLine  = regexp.MustCompile(`^[ \t\r]*\n`)
+)
 
 // jsonObject edits an object in place, in the layout of its file.
 type jsonObject struct {
@@ -23,29 +26,54 @@ type jsonObject struct {
 }
 
 func editJSON(content []byte, section string, entry []field) ([]byte, error) {
-	eol := newline(content)
 	if len(bytes.TrimSpace(content)) == 0 {
-		content = []byte("{}" + eol)
+		content = []byte("{}" + newline(content))
 	}
-	file, err := hujson.Parse(slices.Clone(content))
+	file, object, err := parseJSON(content)
 	if err != nil {
-		return nil, fmt.Errorf("it does not parse (%w)", err)
-	}
-	top, ok := file.Value.(*hujson.Object)
-	if !ok {
-		return nil, errors.New("it does not hold an object")
-	}
-	object := jsonObject{top, eol, "  "}
-	if indent := firstIndent.FindSubmatch(content); indent != nil {
-		object.step = string(indent[1])
+		return nil, err
 	}
 	for _, key := range []string{section, serverName} {
-		if object, err = object.child(key); err != nil {
+		object, err = object.child(key)
+		if err != nil {
 			return nil, err
 		}
 	}
 	err = object.setAll(entry)
 	return file.Pack(), err
+}
+
+func removeFromJSON(content []byte, section string) ([]byte, error) {
+	file, top, err := parseJSON(content)
+	if err != nil {
+		return nil, err
+	}
+	servers, err := top.child(section)
+	if err != nil || servers.find(serverName) == nil {
+		return content, nil //nolint:nilerr // What is no object holds no entry.
+	}
+	for i := range slices.Backward(servers.Members) {
+		if servers.name(i) == serverName {
+			servers.remove(i)
+		}
+	}
+	return file.Pack(), nil
+}
+
+func parseJSON(content []byte) (hujson.Value, jsonObject, error) {
+	file, err := hujson.Parse(slices.Clone(content))
+	if err != nil {
+		return file, jsonObject{}, fmt.Errorf("it does not parse (%w)", err)
+	}
+	top, ok := file.Value.(*hujson.Object)
+	if !ok {
+		return file, jsonObject{}, errors.New("it does not hold an object")
+	}
+	object := jsonObject{top, newline(content), "  "}
+	if indent := firstIndent.FindSubmatch(content); indent != nil {
+		object.step = string(indent[1])
+	}
+	return file, object, nil
 }
 
 func (o jsonObject) setAll(fields []field) error {
@@ -95,11 +123,43 @@ func (o jsonObject) child(key string) (jsonObject, error) {
 // find returns the last member of this name, which is the one that counts.
 func (o jsonObject) find(key string) *hujson.Value {
 	for i := range slices.Backward(o.Members) {
-		if name, _ := o.Members[i].Name.Value.(hujson.Literal); name.String() == key {
+		if o.name(i) == key {
 			return &o.Members[i].Value
 		}
 	}
 	return nil
+}
+
+func (o jsonObject) name(i int) string {
+	name, _ := o.Members[i].Name.Value.(hujson.Literal) // A name is always a string.
+	return name.String()
+}
+
+// remove keeps the comments before a member, which may belong to the one above it.
+func (o jsonObject) remove(i int) {
+	removed := o.Members[i]
+	o.Members = slices.Delete(o.Members, i, i+1)
+	next := &o.AfterExtra
+	if i < len(o.Members) {
+		next = &o.Members[i].Name.BeforeExtra
+	}
+	comments := bytes.TrimRight(removed.Name.BeforeExtra, " \t\r\n")
+	if len(comments) > 0 && !startsLine.Match(*next) { // A comment needs its line break.
+		comments = removed.Name.BeforeExtra
+	}
+	*next = slices.Concat(comments, *next)
+	if i == 0 || i < len(o.Members) {
+		return
+	}
+
+	// hujson writes a trailing comma if the last value has an AfterExtra, be it an empty one.
+	last := &o.Members[i-1].Value
+	if removed.Value.AfterExtra != nil {
+		last.AfterExtra = append(hujson.Extra{}, last.AfterExtra...)
+		return
+	}
+	o.AfterExtra = slices.Concat(last.AfterExtra, o.AfterExtra)
+	last.AfterExtra = nil
 }
 
 // add appends a member. A comment after the last one stays on that one's line.

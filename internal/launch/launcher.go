@@ -81,7 +81,7 @@ func (l *Launcher) open(plan Plan, args []string) (*wire.Conn, error) {
 	conn := wire.Open(process)
 	go func() {
 		defer l.running.Done()
-		conn.Wait()
+		removeScratch(conn.Wait())
 	}()
 	return conn, nil
 }

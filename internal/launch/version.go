@@ -87,7 +87,8 @@ func (l *Launcher) askVersion(plan Plan) (string, error) {
 	}
 	version := found[1]
 	if compareVersions(version, MinVersion) < 0 {
-		return "", fault.CLITooOld.Errorf("%s is version %s, and this server needs %s or later. Run `claude update`.", plan.Path, version, MinVersion)
+		return "", fault.CLITooOld.Errorf("%s is version %s, and this server needs %s or later. %s",
+			plan.Path, version, MinVersion, wire.UpgradeCure(plan.Path))
 	}
 	return version, nil
 }

@@ -31,13 +31,13 @@ var instead = map[string]string{
 	"timeout":     "there is no time limit unless the user sets --timeout",
 }
 
-// parse reads a call's arguments, and undoes a client's sloppiness.
-func (t Tool) parse(raw json.RawMessage) (ask.Request, error) {
+// Parse reads a call's arguments, and undoes a client's sloppiness.
+func (t Tool) Parse(raw json.RawMessage) (ask.Request, error) {
 	var given map[string]json.RawMessage
 	if len(raw) > 0 && json.Unmarshal(raw, &given) != nil {
 		return ask.Request{}, fault.InvalidArgument.Errorf(`the arguments are not an object. Send {"prompt": "..."}.`)
 	}
-	var request ask.Request
+	request := ask.Request{Label: t.Name}
 	if t.takes("schema") {
 		request.Schema = []byte(schema.AnyObject)
 	}

@@ -11,7 +11,6 @@ import (
 
 	"claudecode-mcp/internal/ask"
 	"claudecode-mcp/internal/config"
-	"claudecode-mcp/internal/fault"
 )
 
 // Server turns tool calls into calls of a service.
@@ -34,16 +33,13 @@ func New(service *ask.Service, settings *config.Settings, version string) *Serve
 	return &Server{service: service, protocol: protocol}
 }
 
-// Call is Start for a tool's arguments as a client wrote them. Wrong ones give a result too, so
+// call is Start for a tool's arguments as a client wrote them. Wrong ones give a result too, so
 // that the calling model can read it.
-func (t Tool) Call(ctx context.Context, service *ask.Service, arguments json.RawMessage, progress func(string)) <-chan ask.Result {
-	request, err := t.parse(arguments)
+func (s *Server) call(ctx context.Context, tool Tool, arguments json.RawMessage, progress func(string)) <-chan ask.Result {
+	request, err := tool.Parse(arguments)
 	if err != nil {
-		refusal := make(chan ask.Result, 1)
-		refusal <- ask.Result{Failure: fault.From(err)}
-		return refusal
+		return ask.Refusal(err)
 	}
-	request.Label = t.Name
 	request.Progress = progress
-	return service.Start(ctx, request)
+	return s.service.Start(ctx, request)
 }

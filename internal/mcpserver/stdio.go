@@ -125,7 +125,7 @@ func (c *connection) startCall(ctx context.Context, request request, line []byte
 		return
 	}
 
-	pending := tool.Call(ctx, c.service, request.Params.Arguments, c.progress(ctx, request.Params.Meta.ProgressToken))
+	pending := c.call(ctx, tool, request.Params.Arguments, c.progress(ctx, request.Params.Meta.ProgressToken))
 	go func() {
 		defer cancel()
 		fill(blank, <-pending)

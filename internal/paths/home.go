@@ -38,9 +38,11 @@ func ClaudeState() string {
 	return filepath.Join(cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), Home()), ".claude.json")
 }
 
-// TooWide reports whether dir is the root or the home folder, where desktop clients start servers.
+// TooWide reports whether dir is the root, the home folder or in Windows' own, where desktop clients
+// start servers.
 func TooWide(dir string) bool {
-	return dir == filepath.Dir(dir) || Same(dir, Home())
+	inWindows := runtime.GOOS == "windows" && Holds(os.Getenv("SystemRoot"), dir)
+	return dir == filepath.Dir(dir) || Same(dir, Home()) || inWindows
 }
 
 // ManagedDir holds the settings that an organisation gives the CLI.

@@ -10,8 +10,8 @@ import (
 	"syscall"
 )
 
-// Real is the path of a file that exists, with all links followed.
-func Real(path string) (string, error) { return filepath.EvalSymlinks(path) }
+// Real is the path of a file that exists, as the system itself spells it, with all links followed.
+func Real(path string) (string, error) { return trueSpelling(path) }
 
 // Resolve is Real for as much of a path as exists.
 func Resolve(path string) (string, error) {

@@ -34,8 +34,9 @@ type Conn struct {
 	input    chan func(io.Writer)
 	events   chan Event
 	// done is closed once the CLI has gone and all its output is read. err then tells why.
-	done chan struct{}
-	err  error
+	done    chan struct{}
+	err     error
+	session string
 }
 
 // Open takes over a process that has just started.
@@ -83,8 +84,11 @@ func (c *Conn) Abort() {
 	})
 }
 
-// Wait returns when the CLI and its children have gone.
-func (c *Conn) Wait() { <-c.done }
+// Wait returns when the CLI and its children have gone, with the id of its session if it had one.
+func (c *Conn) Wait() (session string) {
+	<-c.done
+	return c.session
+}
 
 func jsonLine(value any) func(io.Writer) {
 	encoded, _ := text.JSON(value) // Our own structs, and JSON that has been parsed.
@@ -142,6 +146,9 @@ func (c *Conn) deliverAll() error {
 			return err
 		}
 		for _, event := range events {
+			if started, ok := event.(Init); ok {
+				c.session = started.Session
+			}
 			select {
 			case c.events <- event:
 			case <-c.process.Stopping(): // Nobody listens any more.

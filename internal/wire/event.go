@@ -10,8 +10,9 @@ type Event any
 
 // Init starts a turn.
 type Init struct {
-	Model string
-	Tools []string
+	Model   string
+	Tools   []string
+	Session string
 }
 
 // MessageStart says that the API has begun a response.

@@ -1,0 +1,85 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"claudecode-mcp/internal/mcpserver"
+	"claudecode-mcp/internal/paths"
+)
+
+// question holds a tool's arguments.
+type question struct {
+	Prompt  string   `json:"prompt"`
+	Context string   `json:"context,omitempty"`
+	Files   []string `json:"files,omitempty"`
+	Diff    string   `json:"diff,omitempty"`
+	Schema  string   `json:"schema,omitempty"`
+}
+
+func askCommand(ctx context.Context, in invocation) error {
+	q, err := readQuestion(ctx, in)
+	if err != nil {
+		return err
+	}
+	arguments, err := json.Marshal(q)
+	if err != nil {
+		return err
+	}
+	tool, _ := mcpserver.Find(q.tool())
+	result, err := oneCall{invocation: in, tool: tool, arguments: arguments, byPerson: true}.make(ctx)
+	if result.Failure != nil && result.Failure.NothingChanged {
+		return nothingChanged
+	}
+	return err
+}
+
+func readQuestion(ctx context.Context, in invocation) (q question, err error) {
+	if len(in.words) == 0 || paths.IsFile(in.words[0]) {
+		return q, usagef(`the question comes first, as in: ask "Review this" main.go`)
+	}
+	q = question{Prompt: in.words[0], Diff: in.diff}
+	for _, entry := range in.words[1:] {
+		q.Files = append(q.Files, fromWorkingDir(entry, in.settings.Access.Project))
+	}
+	if in.schemaFile != "" {
+		q.Schema, err = readInput(ctx, in.schemaFile)
+		if err != nil {
+			return q, usagef("--schema takes the name of a file: %w", err)
+		}
+	}
+	if isTerminal(os.Stdin) {
+		return q, nil
+	}
+	q.Context, err = readInput(ctx, stdin)
+	if err != nil && !errors.Is(err, errEmptyInput) {
+		return q, usagef("what is piped in: %w", err)
+	}
+	return q, nil
+}
+
+func (q question) tool() string {
+	if q.Schema != "" {
+		return "claude_prompt_structured"
+	}
+	if q.Context != "" || q.Diff != "" || len(q.Files) > 0 {
+		return "claude_prompt_with_context"
+	}
+	return "claude_prompt"
+}
+
+// fromWorkingDir makes an entry mean what it means in the shell. A tool starts at the project.
+func fromWorkingDir(entry, project string) string {
+	if paths.Same(".", project) || strings.HasPrefix(entry, "!") {
+		return entry
+	}
+	absolute, err := filepath.Abs(paths.ExpandHome(entry))
+	if err != nil {
+		return entry
+	}
+	return absolute
+}

@@ -1,0 +1,93 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"claudecode-mcp/internal/ask"
+	"claudecode-mcp/internal/fault"
+	"claudecode-mcp/internal/mcpserver"
+)
+
+// oneCall is a call from the shell.
+type oneCall struct {
+	invocation
+	tool      mcpserver.Tool
+	arguments json.RawMessage
+	byPerson  bool
+}
+
+// make shows the result too. Its error is the command's.
+func (c oneCall) make(ctx context.Context) (ask.Result, error) {
+	c.settings.Warm = 0 // No second call will come.
+	c.settings.ReplyWithin = 0
+	if index := os.Getenv("GIT_INDEX_FILE"); index != "" {
+		c.settings.Access.GitIndex, _ = filepath.Abs(index)
+	}
+	service := newService(c.settings)
+	defer service.Close()
+
+	screen := &screen{showsProgress: isTerminal(os.Stderr) && !c.settings.Debug}
+	result := c.ask(ctx, service, screen)
+	screen.clear()
+	if ctx.Err() != nil {
+		return ask.Result{}, ctx.Err()
+	}
+	if err := c.show(result, screen); err != nil {
+		return result, err
+	}
+	if result.Failure != nil {
+		return result, failed
+	}
+	return result, nil
+}
+
+func (c oneCall) ask(ctx context.Context, service *ask.Service, screen *screen) ask.Result {
+	request, err := c.tool.Parse(c.arguments)
+	if err != nil {
+		return ask.Result{Failure: fault.From(err)}
+	}
+	request.ByPerson = c.byPerson
+	request.Progress = screen.progress
+	if c.byPerson && isTerminal(os.Stdout) && request.Schema == nil && !c.asJSON {
+		request.Write = screen.write
+	}
+	return <-service.Start(ctx, request)
+}
+
+func (c oneCall) show(result ask.Result, screen *screen) error {
+	if c.asJSON {
+		encoded, err := mcpserver.Encode(result)
+		if err != nil {
+			return err
+		}
+		_, err = fmt.Printf("%s\n", encoded)
+		return err
+	}
+	if result.Failure != nil {
+		_ = printLine(os.Stderr, result.Failure.Error()) // The exit status tells too.
+	} else if !screen.hasShown(result.Answer) {
+		if err := printLine(os.Stdout, result.Answer); err != nil {
+			return err
+		}
+	}
+	for _, note := range result.Notes {
+		_ = printLine(os.Stderr, note) // Without stderr, nobody wants them.
+	}
+	if spent := result.Usage; spent != nil && c.byPerson && isTerminal(os.Stderr) {
+		fmt.Fprintf(os.Stderr, "%s, %.1f s, $%.3f at list price\n", spent.Model, float64(spent.DurationMS)/1000, spent.CostUSD)
+	}
+	return nil
+}
+
+func printLine(to *os.File, line string) error {
+	if isTerminal(to) {
+		line = withoutControls(line)
+	}
+	_, err := fmt.Fprintln(to, strings.TrimSuffix(line, "\n"))
+	return err
+}

@@ -1,0 +1,24 @@
+package harness
+
+import (
+	"io"
+	"os/exec"
+	"path/filepath"
+
+	"github.com/creack/pty"
+	"github.com/rogpeppe/go-internal/testscript"
+)
+
+// terminal ARG... runs the server's program on a terminal. All that it shows becomes stdout.
+func (s *scenario) terminal(ts *testscript.TestScript, negated bool, args []string) {
+	cmd := exec.Command(filepath.Join(s.work, "bin", "claudecode-mcp"), args...)
+	cmd.Dir = ts.MkAbs(".")
+	cmd.Env = s.environment(ts)
+	screen, err := pty.Start(cmd)
+	ts.Check(err)
+	defer screen.Close()
+	_, _ = io.Copy(ts.Stdout(), screen) // Linux ends a terminal with an error.
+	if err := cmd.Wait(); (err != nil) != negated {
+		ts.Fatalf("it ends with %v", err)
+	}
+}

@@ -1,0 +1,7 @@
+//go:build !darwin && !windows
+
+package paths
+
+import "path/filepath"
+
+func trueSpelling(path string) (string, error) { return filepath.EvalSymlinks(path) }
