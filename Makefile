@@ -1,6 +1,8 @@
 # The pinned tools. Each is installed below .tools by the first target that needs it.
 PINNED_CLAUDE  := 2.1.358
 CLAUDE_VERSION := $(PINNED_CLAUDE)
+# The pinned CLI needs DiscardVirtualMemory, which Wine 8 lacks.
+WINE_CLAUDE := @anthropic-ai/claude-code@2.1.324
 INSPECTOR := @modelcontextprotocol/inspector@2.12.0
 CODEX     := @openai/codex@0.177.4
 GEMINI    := @google/gemini-cli@0.72.0
@@ -12,7 +14,7 @@ LINT      := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 TOOLS    := $(CURDIR)/.tools
 PLATFORM  = $(shell go env GOHOSTOS)-$(subst amd64,x64,$(shell go env GOHOSTARCH))
 CLAUDE   := @anthropic-ai/claude-code@$(CLAUDE_VERSION)
-TAGS     := contract,live,soak,bench
+TAGS     := contract,live,soak,bench,wine
 
 # A tag such as v1.2.0, or else the commit; with -dirty if the tree has changed since.
 VERSION := $(shell git describe --tags --match 'v*' --always --dirty 2>/dev/null | sed 's/^v//; s/^[0-9a-f]*\(-dirty\)\{0,1\}$$/0.0.0-g&/')
@@ -26,7 +28,7 @@ REAL = TEST_SERVER="$(TOOLS)/bin/claudecode-mcp" \
 	TEST_PATH="$(TOOLS)/$(INSPECTOR)/node_modules/.bin:$(TOOLS)/$(CODEX)/node_modules/.bin:$(TOOLS)/$(GEMINI)/node_modules/.bin:$(TOOLS)/$(OPENCODE)/node_modules/opencode-$(PLATFORM)/bin:$(TOOLS)/$(PEER)/node_modules/.bin" \
 	go test -count=1 -timeout=60m ./internal/harness $(TESTFLAGS)
 
-.PHONY: build install demo test test-contract test-live test-clients test-suite test-schemas replay record soak fuzz bench lint dist real
+.PHONY: build install demo test test-contract test-live test-clients test-windows test-suite test-schemas replay record soak fuzz bench lint dist real
 
 build:
 	CGO_ENABLED=0 go build $(BUILD) -o bin/ ./cmd/...
@@ -53,6 +55,10 @@ test-live:
 
 test-clients: real .tools/$(CODEX)/done .tools/$(GEMINI)/done .tools/$(OPENCODE)/done
 	@$(REAL) -tags contract -run 'TestClients$(ONLY)' -v
+
+test-windows: .tools/windows/git.exe .tools/windows/$(WINE_CLAUDE)/done
+	.ci/wine "$(TOOLS)/windows" "$(TOOLS)/windows/$(WINE_CLAUDE)/node_modules/@anthropic-ai/claude-code-win32-x64/claude.exe" \
+		-tags wine -timeout=30m $(TESTFLAGS) ./...
 
 test-suite: real
 	@$(REAL) -tags contract -run TestContractSchemaSuite -v -whole-suite
@@ -87,6 +93,13 @@ dist: .tools/$(MCPB)/done
 
 real: .tools/$(CLAUDE)/done
 	@GOBIN="$(TOOLS)/bin" CGO_ENABLED=0 go install $(BUILD) ./cmd/claudecode-mcp ./cmd/fakeclaude
+
+.tools/windows/git.exe:
+	.ci/windows-git .tools/windows
+
+.tools/windows/%/done:
+	npm install --prefix .tools/windows/$* --os=win32 --cpu=x64 --ignore-scripts --no-audit --no-fund --loglevel=error $*
+	touch $@
 
 .tools/%/done:
 	npm install --prefix .tools/$* --ignore-scripts --no-audit --no-fund --loglevel=error $*

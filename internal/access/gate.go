@@ -131,7 +131,7 @@ func (g *Gate) NoteResult(useID, result string) {
 	if notice != nil && filepath.Base(notice[1]) == useID+".txt" {
 		g.mu.Lock()
 		defer g.mu.Unlock()
-		g.spills = append(g.spills, notice[1])
+		g.spills = append(g.spills, filepath.Clean(notice[1]))
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strings"
 
 	"claudecode-mcp/internal/paths"
@@ -40,6 +41,10 @@ var (
 // anything else, an exception too, at each of bases.
 func parsePatterns(scope, anchor string, bases []string) []pattern {
 	switch {
+	case strings.HasPrefix(scope, "//*") && runtime.GOOS == "windows":
+		onAnyDrive := newPattern("", scope[2:], scope)
+		onAnyDrive.base = ""
+		return []pattern{onAnyDrive}
 	case strings.HasPrefix(scope, "//"):
 		return anchoredPatterns(splitVolume(scope[2:]))
 	case strings.HasPrefix(scope, "~/"):

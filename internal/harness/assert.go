@@ -3,6 +3,7 @@ package harness
 import (
 	"os"
 	"regexp"
+	"runtime"
 	"strconv"
 	"strings"
 
@@ -56,7 +57,18 @@ func (s *scenario) save(ts *testscript.TestScript, _ bool, args []string) {
 }
 
 func (s *scenario) compile(ts *testscript.TestScript, pattern string) *regexp.Regexp {
-	compiled, err := regexp.Compile("(?m)" + strings.ReplaceAll(pattern, "$WORK", regexp.QuoteMeta(s.work)))
+	compiled, err := regexp.Compile("(?m)" + workPath.ReplaceAllStringFunc(pattern, s.pathPattern))
 	ts.Check(err)
 	return compiled
+}
+
+var workPath = regexp.MustCompile(`\$WORK[\w./\\-]*`)
+
+// pathPattern fills in $WORK. On Windows the path may have either separator, or JSON's for a backslash.
+func (s *scenario) pathPattern(path string) string {
+	path = strings.Replace(path, "$WORK", regexp.QuoteMeta(s.work), 1)
+	if runtime.GOOS == "windows" {
+		return strings.ReplaceAll(path, "/", `[/\\]+`)
+	}
+	return path
 }

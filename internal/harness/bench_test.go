@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"text/tabwriter"
 	"time"
@@ -137,7 +136,7 @@ func TestBenchCalls(t *testing.T) {
 		b.fresh("a first call", b.Server, func(first *harness.Server, _ time.Duration) float64 {
 			return b.timed("", paris, b.call(first, "claude_prompt", "prompt", shortPrompt)).measure()
 		}),
-		b.timed("claudecode-mcp call", paris, b.run("", b.Server, "call", "claude_prompt", "prompt="+shortPrompt)),
+		b.timed("claudecode-mcp ask", paris, b.run("", b.Server, "ask", shortPrompt)),
 	)
 
 	size := func(name string, work func()) contender {
@@ -200,17 +199,12 @@ func TestBenchLoad(t *testing.T) {
 		atOnce, inARow int
 	}{{"8 calls back to back", 1, 8}, {"A burst of 4", 4, 1}, {"A burst of 16", 16, 1}} {
 		repeat := func(work func()) func() {
-			return func() {
-				var all sync.WaitGroup
-				for range load.atOnce {
-					all.Go(func() {
-						for range load.inARow {
-							work()
-						}
-					})
+			inARow := func() {
+				for range load.inARow {
+					work()
 				}
-				all.Wait()
 			}
+			return together(slices.Repeat([]func(){inARow}, load.atOnce)...)
 		}
 		race(load.title, "ms", 5, time.Second, b.timed("ours", paris, repeat(ours)), b.timed("claude -p", paris, repeat(plain)))
 	}
@@ -233,6 +227,14 @@ func TestBenchOnTheFake(t *testing.T) {
 		b.timed("3 MB of prompt", paris, b.call(server, "claude_prompt", "prompt", source(3e6))),
 		b.timed("a folder: 1,000 files, 2 MB", paris, b.call(server, "claude_prompt_with_context", "prompt", shortPrompt, "files", "src")),
 		b.timed("src/**/*.go, beside 100,000 ignored files", paris, b.call(server, "claude_prompt_with_context", "prompt", shortPrompt, "files", "src/**/*.go")))
+
+	large := newBench(t)
+	large.check(large.write(filepath.Join("..", filepath.Base(large.home), ".claude.json"), `{"history":[`+strings.Repeat(`{"display":"a line"},`, 2e6)+`0]}`))
+	other := large.serve(t, b.Server, "--claude="+filepath.Join(filepath.Dir(b.Server), "fakeclaude"))
+	race("A ~/.claude.json of 42 MB", "ms", 21, 100*time.Millisecond,
+		b.timed("without it", paris, b.call(server, "claude_prompt", "prompt", shortPrompt)),
+		large.timed("with it", paris, large.call(other, "claude_prompt", "prompt", shortPrompt)))
+	fmt.Printf("  peak memory with it: %d MB\n", harness.Memory(other.Cmd.Process.Pid, "VmHWM")/1e6)
 }
 
 // source is text like code, with what JSON must escape.

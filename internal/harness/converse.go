@@ -38,7 +38,7 @@ func (s *scenario) start(ts *testscript.TestScript, _ bool, args []string) {
 	log, err := os.OpenFile(s.logFile(), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 	ts.Check(err)
 	defer log.Close()
-	cmd := exec.Command(s.work+"/bin/claudecode-mcp", args...)
+	cmd := exec.Command(s.program("claudecode-mcp"), args...)
 	cmd.Dir, cmd.Env, cmd.Stderr = ts.MkAbs("."), s.environment(ts), log
 	s.server, err = StartServer(cmd, s.protocol)
 	ts.Check(err)

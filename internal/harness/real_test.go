@@ -31,11 +31,13 @@ type sandbox struct {
 	harness.Tier
 	api           *harness.API
 	home, project string
+	// env is added to the environment.
+	env []string
 }
 
 func newSandbox(t *testing.T) sandbox {
 	t.Helper()
-	s := sandbox{realTier(t), harness.StartAPI(), t.TempDir(), t.TempDir()}
+	s := sandbox{Tier: realTier(t), api: harness.StartAPI(), home: t.TempDir(), project: t.TempDir()}
 	t.Cleanup(func() {
 		s.api.Stop()
 		if refused := s.api.TakeRefused(); len(refused) > 0 {
@@ -49,6 +51,7 @@ func (s sandbox) command(program string, args ...string) *exec.Cmd {
 	cmd := exec.Command(program, args...)
 	cmd.Dir = s.project
 	cmd.Env = append(s.api.Env(), "HOME="+s.home, "PATH="+filepath.Dir(s.Claude)+":"+s.Path[len(s.Path)-1]+":/usr/bin:/bin")
+	cmd.Env = append(cmd.Env, s.env...)
 	return cmd
 }
 

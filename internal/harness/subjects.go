@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"io/fs"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -35,6 +37,8 @@ func (s *scenario) subject(ts *testscript.TestScript, name string) string {
 		return strings.Join(s.last.Progress(), "\n")
 	case "log":
 		return s.log()
+	case "home":
+		return listFiles(filepath.Join(s.work, "home"))
 	case "refused":
 		return strings.Join(s.api.TakeRefused(), "\n")
 	case "refreshes":
@@ -50,6 +54,15 @@ func (s *scenario) subject(ts *testscript.TestScript, name string) string {
 		ts.Fatalf("there is no subject %q on this tier", name)
 	}
 	return view
+}
+
+func listFiles(dir string) string {
+	var names []string
+	_ = filepath.WalkDir(dir, func(path string, _ fs.DirEntry, _ error) error { // Files come and go meanwhile.
+		names = append(names, path)
+		return nil
+	})
+	return strings.Join(names, "\n")
 }
 
 // Memory reads a figure in bytes, such as VmRSS, from Linux's account of a process.
@@ -79,7 +92,8 @@ func (s *scenario) fakeSubject(ts *testscript.TestScript, name string) (string, 
 		ts.Check(err)
 		for _, m := range sent.messages {
 			if m.prompt() != warmUpPrompt {
-				last, message, system, prompts = run, m, sent.system, append(prompts, m.prompt())
+				last, message, system = run, m, sent.system
+				prompts = append(prompts, m.prompt())
 			}
 		}
 	}

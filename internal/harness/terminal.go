@@ -3,7 +3,6 @@ package harness
 import (
 	"io"
 	"os/exec"
-	"path/filepath"
 
 	"github.com/creack/pty"
 	"github.com/rogpeppe/go-internal/testscript"
@@ -11,7 +10,7 @@ import (
 
 // terminal ARG... runs the server's program on a terminal. All that it shows becomes stdout.
 func (s *scenario) terminal(ts *testscript.TestScript, negated bool, args []string) {
-	cmd := exec.Command(filepath.Join(s.work, "bin", "claudecode-mcp"), args...)
+	cmd := exec.Command(s.program("claudecode-mcp"), args...)
 	cmd.Dir = ts.MkAbs(".")
 	cmd.Env = s.environment(ts)
 	screen, err := pty.Start(cmd)

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"maps"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -15,8 +15,6 @@ import (
 	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
-
-	"claudecode-mcp/internal/fake"
 )
 
 // Tier is a way to run scenarios.
@@ -27,7 +25,7 @@ type Tier struct {
 	Real, Live bool
 	// Warm makes a spare wait for the first call of each server.
 	Warm bool
-	// Suite selects the scenarios that say `only live` or `only clients` in place of the others.
+	// Suite selects the scenarios that say `only live`, `only clients` or `only wine` in place of the others.
 	Suite string
 	// Path holds more folders for the scenarios' PATH.
 	Path []string
@@ -46,6 +44,7 @@ func (tier Tier) traits() map[string]bool {
 	return map[string]bool{
 		"fake": !tier.Real, "real": tier.Real, "cold": !tier.Warm, "warm": tier.Warm,
 		"live": tier.Suite == "live", "clients": tier.Suite == "clients", "race": raceBuild(),
+		"wine": tier.Suite == "wine", "windows": runtime.GOOS == "windows",
 	}
 }
 
@@ -99,47 +98,10 @@ func (tier Tier) takes(t *testing.T, file string) bool {
 	}
 	for _, trait := range wanted {
 		holds, known := tier.traits()[trait]
-		if takes = takes && holds; !known {
+		takes = takes && holds
+		if !known {
 			t.Fatalf("%s: `only %s` is none of %v", file, trait, slices.Sorted(maps.Keys(tier.traits())))
 		}
 	}
 	return takes
-}
-
-// setUp gives a scenario a project, a home and a PATH on which only the intended claude is found.
-func (tier Tier) setUp(env *testscript.Env, scripts string) error {
-	home, bin := filepath.Join(env.WorkDir, "home"), filepath.Join(env.WorkDir, "bin")
-	env.Cd = filepath.Join(env.WorkDir, "project")
-	err := errors.Join(os.MkdirAll(home, 0o700), os.MkdirAll(bin, 0o700), os.MkdirAll(env.Cd, 0o700))
-	programs := map[string]string{"claudecode-mcp": tier.Server, "claude": tier.Claude}
-	for _, name := range []string{"git", "ls", "mkfifo", "basename", "sed", "uname"} { // The last three are git's needs.
-		if path, err := exec.LookPath(name); err == nil {
-			programs[name] = path
-		}
-	}
-	for name, path := range programs {
-		err = errors.Join(err, os.Symlink(path, filepath.Join(bin, name)))
-	}
-
-	s := newScenario(tier, env.WorkDir)
-	env.Values[scenarioKey{}] = s
-	env.Defer(func() {
-		if err := s.finish(); err != nil {
-			env.T().Fatal(err)
-		}
-	})
-	if !tier.Real {
-		err = errors.Join(err, s.fake.AddTurn(fake.Turn{When: warmUpPrompt, Always: true}))
-	}
-	path := append([]string{bin}, tier.Path...)
-	if s.api != nil {
-		env.Vars = append(append(env.Vars, s.api.Env()...), "API="+s.api.URL)
-		path = append(path, "/usr/bin", "/bin") // For hooks and shell commands.
-	}
-	env.Vars = append(env.Vars, "HOME="+home, "PATH="+strings.Join(path, string(filepath.ListSeparator)), "PWD="+env.Cd,
-		"HOMEBREW_PREFIX="+filepath.Join(env.WorkDir, "brew"), // Otherwise the server could find this machine's claude.
-		"GORACE=atexit_sleep_ms=0", "GIT_CONFIG_NOSYSTEM=1", "GIT_AUTHOR_NAME=test", "GIT_COMMITTER_NAME=test", "EMAIL=test@example.com")
-	s.scripts = scripts
-	s.variables = slices.Clone(env.Vars)
-	return err
 }

@@ -215,13 +215,8 @@ func (o output) Read(into []byte) (int, error) {
 	default:
 	}
 	n, err := o.pipe.Read(into)
-	if errors.Is(err, os.ErrDeadlineExceeded) {
+	if errors.Is(err, os.ErrDeadlineExceeded) || errors.Is(err, os.ErrClosed) {
 		return n, io.EOF
 	}
 	return n, err
-}
-
-func limitWait(pipe *os.File) {
-	// Windows has no deadlines on pipes, and no process there is beyond our reach.
-	_ = pipe.SetReadDeadline(time.Now().Add(drainGrace))
 }
