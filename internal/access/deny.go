@@ -2,98 +2,61 @@ package access
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"claudecode-mcp/internal/paths"
+	"claudecode-mcp/internal/rule"
 )
 
-// ruleList is one list of deny rules. As in a .gitignore, "!" makes an exception to the relative
-// rules before it in the same list.
-type ruleList struct {
+// denyList is one list of deny rules, and where it stands.
+type denyList struct {
 	source
-	rules []pathRule
+	rules rule.List
 }
 
-// pathRule is a rule and, if its scope is a path, the patterns that this stands for.
-type pathRule struct {
-	Rule
-	patterns []pattern
-}
-
-func (r pathRule) isException() bool { return len(r.patterns) > 0 && r.patterns[0].exception }
-
-func (p *Policy) addList(from source, rules []string) error {
-	list := ruleList{source: from}
-	for _, written := range rules {
-		rule, err := parseRule(written)
-		if err != nil {
-			return fmt.Errorf("the rule %q is malformed: %w", written, err)
-		}
-		if strings.HasSuffix(written, "()") { // The CLI gives empty brackets no meaning.
-			continue
-		}
-		list.rules = append(list.rules, p.withPatterns(rule, from.anchor))
-	}
-	p.lists = append(p.lists, list)
-	return nil
-}
-
-func (p *Policy) withPatterns(rule Rule, anchor string) pathRule {
-	aboutFiles := rule.Tool == "Read" || rule.Tool == "Edit"
-	if !aboutFiles || rule.Scope == "" {
-		return pathRule{Rule: rule}
-	}
+func (p *Policy) addList(from source, written []string) error {
 	bases := p.roots()
 	// A rule that was written for the repository's root still means its files from a subfolder.
-	if paths.Holds(anchor, p.Project) && !slices.Contains(bases, anchor) {
-		bases = append(slices.Clone(bases), anchor)
+	if paths.Holds(from.anchor, p.Project) && !slices.Contains(bases, from.anchor) {
+		bases = append(slices.Clone(bases), from.anchor)
 	}
-	return pathRule{rule, parsePatterns(rule.Scope, anchor, bases)}
+	rules, err := rule.ParseList(written, from.anchor, bases)
+	if err != nil {
+		return err
+	}
+	p.lists = append(p.lists, denyList{from, rules})
+	return nil
 }
 
-// denied names the rule that keeps a tool from a place, under either of its paths.
-func (p *Policy) denied(tool string, place Place) error {
-	for _, list := range p.lists {
-		for _, path := range slices.Compact([]string{place.Path, place.Real}) {
-			if rule, ok := list.match(tool, path); ok {
-				return fmt.Errorf("%w by the rule %s of %s", ErrDenied, rule, list.path)
-			}
+// denies names the rule that keeps a tool from a place, under either of its paths.
+func (l denyList) denies(tool string, place Place) error {
+	for _, path := range slices.Compact([]string{place.Path, place.Real}) {
+		if found, ok := l.rules.Match(tool, path); ok {
+			return fmt.Errorf("%w by the rule %s of %s", ErrDenied, found, l.path)
 		}
 	}
 	return nil
 }
 
-// match judges the path's folders first: no exception brings back a file in a denied folder.
-func (l ruleList) match(tool, path string) (Rule, bool) {
-	if len(l.rules) == 0 {
-		return Rule{}, false
-	}
-	for step := range stepsTo(path) {
-		rule, found := l.decisive(tool, step)
-		if found && !rule.isException() {
-			return rule.Rule, true
+func (p *Policy) denied(tool string, place Place) error {
+	for _, list := range p.lists {
+		if err := list.denies(tool, place); err != nil {
+			return err
 		}
 	}
-	return Rule{}, false
+	return nil
 }
 
-// decisive is a rule for the step that no exception can cancel, or else the last one for it.
-func (l ruleList) decisive(tool string, step step) (last pathRule, found bool) {
-	for _, rule := range l.rules {
-		if rule.Scope == "" && wildcardMatch(rule.Tool, tool) {
-			return rule, true
+// deniedFrom judges a place outside all allowed folders as if dir were one, so that a rule such as
+// Read(.env) holds there too.
+func (p *Policy) deniedFrom(dir string, place Place) error {
+	for _, list := range p.lists {
+		list.rules = list.rules.MovedTo(dir)
+		if err := list.denies("Read", place); err != nil {
+			return err
 		}
-		if rule.Tool != tool || !slices.ContainsFunc(rule.patterns, step.matches) {
-			continue
-		}
-		if !rule.patterns[0].relative {
-			return rule, true
-		}
-		last, found = rule, true
 	}
-	return last, found
+	return nil
 }
 
 // ForeignRules are the deny rules that the CLI does not load by itself, written so that they mean
@@ -105,41 +68,11 @@ func (p *Policy) ForeignRules() []string {
 		if list.native {
 			continue
 		}
-		if slices.ContainsFunc(list.rules, pathRule.isException) {
-			withExceptions = append(withExceptions, list.portable()...)
+		if list.rules.HasExceptions() {
+			withExceptions = append(withExceptions, list.rules.Portable()...)
 		} else {
-			plain = append(plain, list.portable()...)
+			plain = append(plain, list.rules.Portable()...)
 		}
 	}
 	return slices.Compact(append(withExceptions, plain...))
-}
-
-func (l ruleList) portable() []string {
-	var rules []string
-	for _, rule := range l.rules {
-		if rule.patterns == nil {
-			rules = append(rules, rule.String())
-		}
-		for _, pattern := range rule.patterns {
-			rules = append(rules, Rule{Tool: rule.Tool, Scope: pattern.portable}.String())
-		}
-	}
-	return rules
-}
-
-// deniedFrom judges a place outside all allowed folders as if dir were one, so that a rule such as
-// Read(.env) holds there too.
-func (p *Policy) deniedFrom(dir string, place Place) error {
-	there := &Policy{}
-	for _, list := range p.lists {
-		moved := ruleList{source: list.source}
-		for _, rule := range list.rules {
-			if len(rule.patterns) > 0 && rule.patterns[0].relative {
-				bases := []string{dir, filepath.VolumeName(dir) + string(filepath.Separator)}
-				moved.rules = append(moved.rules, pathRule{rule.Rule, parsePatterns(rule.Scope, list.anchor, bases)})
-			}
-		}
-		there.lists = append(there.lists, moved)
-	}
-	return there.denied("Read", place)
 }

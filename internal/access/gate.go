@@ -16,6 +16,8 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"claudecode-mcp/internal/paths"
+	"claudecode-mcp/internal/rule"
+	"claudecode-mcp/internal/shell"
 	"claudecode-mcp/internal/text"
 )
 
@@ -176,11 +178,11 @@ func (g *Gate) judgeWrite(ctx context.Context, args arguments) error {
 }
 
 func (g *Gate) judgeBash(_ context.Context, args arguments) error {
-	return g.policy.runnable("Bash", args.subject, plainCommand)
+	return g.policy.runnable("Bash", args.subject, shell.Bash)
 }
 
 func (g *Gate) judgePowerShell(_ context.Context, args arguments) error {
-	return g.policy.runnable("PowerShell", args.subject, plainPowerShell)
+	return g.policy.runnable("PowerShell", args.subject, shell.PowerShell)
 }
 
 func (g *Gate) judgeFetch(_ context.Context, args arguments) error {
@@ -189,7 +191,7 @@ func (g *Gate) judgeFetch(_ context.Context, args arguments) error {
 		return errMalformed
 	}
 	domain := "domain:" + strings.ToLower(address.Hostname())
-	fits := func(scope string) bool { return wildcardMatch(strings.ToLower(scope), domain) }
+	fits := func(scope string) bool { return rule.Wildcard(strings.ToLower(scope), domain) }
 	if !g.policy.allows("WebFetch", fits) {
 		return errNotAllowed
 	}

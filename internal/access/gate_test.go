@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"claudecode-mcp/internal/paths"
+	"claudecode-mcp/internal/rule"
 )
 
 // world is a folder with a home, a project and an added folder in it. $ in a test's text stands for it.
@@ -249,15 +250,15 @@ var verdictCases = map[string]verdictCase{
 		allow:    []string{"Read(opened.env)"},
 		files:    map[string]string{"project/.env": "", "project/key.txt": keyFile, "project/credentials/a.go": "", "project/opened.env": keyFile},
 		uses: map[string]string{
-			"Read .env":                   secret,
-			"Read key.txt":                secret,
-			"Read .git/config":            secret,
-			"Read $/extra/id_rsa":         secret,
-			`Grep {"path":".env"}`:        secret,
-			`Grep {"path":".git"}`:        secret,
-			"Glob .git/*":                 secret,
-			"Edit .env":                   secret,
-			"Edit key.txt":                secret,
+			"Read .env":                   isSecret,
+			"Read key.txt":                isSecret,
+			"Read .git/config":            isSecret,
+			"Read $/extra/id_rsa":         isSecret,
+			`Grep {"path":".env"}`:        isSecret,
+			`Grep {"path":".git"}`:        isSecret,
+			"Glob .git/*":                 isSecret,
+			"Edit .env":                   isSecret,
+			"Edit key.txt":                isSecret,
 			"Write new.env":               admitted,
 			"Read opened.env":             admitted,
 			"Read .env.example":           admitted,
@@ -284,7 +285,7 @@ var verdictCases = map[string]verdictCase{
 			"Read $/tree/a.txt":     admitted,
 			"Read $/tree/docs/a.md": "rule Read(/docs)",
 			"Read $/tree/theirs":    "rule Read(/theirs)",
-			"Read $/tree/.env":      secret,
+			"Read $/tree/.env":      isSecret,
 			"Write $/tree/a.txt":    outside,
 			"Read $/outside/s.txt":  outside,
 		},
@@ -362,7 +363,7 @@ func TestForeignRules(t *testing.T) {
 		"project/.claude/settings.json":       denying("Read(/a[1])"),
 		"project/.claude/settings.local.json": denying("Read(*.log)", "Read(!open.log)"),
 	})
-	want := []string{"Read(*.log)", "Read(!open.log)", "Read(" + absoluteScope(w.path("project"), "a[1]") + ")", "WebFetch"}
+	want := []string{"Read(*.log)", "Read(!open.log)", strings.Replace(rule.ReadOf(w.path("project/a")).String(), ")", "[1])", 1), "WebFetch"}
 	if got := w.policy(Settings{}).ForeignRules(); !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
@@ -374,9 +375,9 @@ func TestBrokenSettingsFail(t *testing.T) {
 		`{"permissions":{"deny":"x"}}`: "permissions.deny has a value of the wrong type",
 		`[]`:                           "not a JSON object",
 		denying("Read(x"):              "is malformed",
-		" \n":                          admitted,
+		"":                             admitted,
 	} {
-		w := newWorld(t, map[string]string{"project/.claude/settings.json": content})
+		w := newWorld(t, map[string]string{"project/.claude/settings.json": content + " \n"})
 		_, err := Load(Settings{Project: w.path("project")})
 		checkDenial(t, content, err, reason)
 	}

@@ -13,6 +13,7 @@ import (
 	"claudecode-mcp/internal/fault"
 	"claudecode-mcp/internal/git"
 	"claudecode-mcp/internal/paths"
+	"claudecode-mcp/internal/rule"
 	"claudecode-mcp/internal/text"
 )
 
@@ -116,8 +117,9 @@ func (p *Policy) AddManaged(deny, ask []string) bool {
 	grown := false
 	for _, rules := range [][]string{deny, ask} {
 		aboutFiles := slices.DeleteFunc(slices.Clone(rules), func(written string) bool {
-			rule, err := parseRule(written)
-			return err != nil || !wildcardMatch(rule.Tool, "Read") && rule.Tool != "Edit"
+			parsed, err := rule.Parse(written)
+			bindsFiles := rule.Wildcard(parsed.Tool, "Read") || parsed.Tool == "Edit"
+			return err != nil || !bindsFiles
 		})
 		if slices.ContainsFunc(aboutFiles, p.lacksManaged) {
 			_ = p.addList(p.managedSource("the organisation's managed settings"), aboutFiles) // Each has been parsed.
@@ -128,9 +130,9 @@ func (p *Policy) AddManaged(deny, ask []string) bool {
 }
 
 func (p *Policy) lacksManaged(written string) bool {
-	rule, _ := parseRule(written)
+	parsed, _ := rule.Parse(written)
 	for _, list := range p.lists {
-		if list.managed && slices.ContainsFunc(list.rules, func(known pathRule) bool { return known.Rule == rule }) {
+		if list.managed && list.rules.Has(parsed) {
 			return false
 		}
 	}
@@ -196,12 +198,11 @@ func (p *Policy) guardPrivateFiles() error {
 	var inReach, beyond []string
 	for _, path := range private {
 		place, _ := p.locate(path) // What cannot be resolved is judged as it is written.
-		dir, name := filepath.Split(place.Real)
-		rule := Rule{Tool: "Read", Scope: absoluteScope(dir, escapeGlob(name))}.String()
+		denial := rule.ReadOf(place.Real).String()
 		if place.Root != "" {
-			inReach = append(inReach, rule)
+			inReach = append(inReach, denial)
 		} else {
-			beyond = append(beyond, rule)
+			beyond = append(beyond, denial)
 		}
 	}
 	// The CLI is not told the others: it keeps long tool results among the chats, for Claude to read.

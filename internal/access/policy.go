@@ -14,6 +14,7 @@ import (
 	"claudecode-mcp/internal/fault"
 	"claudecode-mcp/internal/git"
 	"claudecode-mcp/internal/paths"
+	"claudecode-mcp/internal/secret"
 )
 
 // The reasons for a refusal that callers tell apart.
@@ -32,7 +33,7 @@ type Policy struct {
 	// ExcludedInstructions are their globs for the instructions that are not to be loaded.
 	ExcludedInstructions []string
 
-	lists     []ruleList
+	lists     []denyList
 	worktrees []worktree
 	// env holds the variables that those files define.
 	env []string
@@ -152,7 +153,7 @@ func (p *Policy) Tracked(path string) (Place, error) {
 	if err := p.deniedToRead(place); err != nil {
 		return place, err
 	}
-	if namedLikeSecret(place.Path) && !p.opened(place) { // A folder may have taken its place.
+	if secret.Named(place.Path) && !p.opened(place) { // A folder may have taken its place.
 		return place, ErrSecret
 	}
 	return place, p.screenName(place)

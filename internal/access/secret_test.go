@@ -8,30 +8,15 @@ import (
 )
 
 const (
-	secret  = "likely to hold a secret"
-	keyFile = "-----BEGIN PRIVATE KEY-----\naaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa\n"
+	isSecret = "likely to hold a secret"
+	keyFile  = "-----BEGIN PRIVATE KEY-----\naaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa\n"
 )
-
-func TestSecretNames(t *testing.T) {
-	secrets := strings.Fields(`.env .ENV .env.local .envrc prod.env .env.bak .env~ .dev.vars .dev.vars.staging prod.tfvars a.auto.tfvars.json
-		terraform.tfstate terraform.tfstate.backup secrets.yml secrets.prod.yaml app-secrets.json credentials credentials.yml .credentials.json
-		client_secret_1.json service-account.json kubeconfig a.kubeconfig .vault-token id_rsa id_ed25519_sk server.key a.pem a.p8 a.p12 a.pfx a.ppk
-		a.jks a.keystore a.kdbx .netrc _netrc .npmrc .pypirc .pgpass .htpasswd .git-credentials .dockercfg .s3cfg .boto .my.cnf
-		.claude/settings.local.json .kube/config .docker/config.json`)
-	others := strings.Fields(`.env.example .env.sample .env.local.template example.env .env.dist terraform.tfvars.example secrets.example.yml
-		secrets.py secrets.go credentials.ts .env.d.ts environment.yml id_rsa.pub keys.go config.json .claude/settings.json .environment.md`)
-	for _, name := range slices.Concat(secrets, others) {
-		if got := namedLikeSecret("/project/" + name); got != slices.Contains(secrets, name) {
-			t.Errorf("%s: got %v", name, got)
-		}
-	}
-}
 
 func TestAKeyIsFoundAnywhereInAFile(t *testing.T) {
 	policy := newWorld(t, nil).policy(Settings{})
 	for padding := 256<<10 - len(keyFile); padding <= 256<<10; padding += 7 {
 		content := strings.Repeat(".", padding) + keyFile
-		checkDenial(t, "a key across two reads", policy.ScreenStream(Place{}, strings.NewReader(content)), secret)
+		checkDenial(t, "a key across two reads", policy.ScreenStream(Place{}, strings.NewReader(content)), isSecret)
 	}
 }
 
@@ -74,7 +59,7 @@ func TestAPersonMayNameAnyFileThatIsNotDenied(t *testing.T) {
 	}
 	folder, err := policy.Anywhere(w.path("outside"))
 	w.must(err)
-	for name, reason := range map[string]string{"s.txt": admitted, ".env": secret, "a.log": "rule Read(*.log)"} {
+	for name, reason := range map[string]string{"s.txt": admitted, ".env": isSecret, "a.log": "rule Read(*.log)"} {
 		_, err := policy.FindableIn(folder, name)
 		checkDenial(t, name, err, reason)
 	}

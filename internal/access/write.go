@@ -103,8 +103,8 @@ func (p *Policy) protection(place Place, names []string) string {
 	for _, path := range []string{place.Path, place.Real} {
 		inside, _ := paths.Within(p.Project, path)
 		for part := range strings.SplitSeq(inside, "/") {
-			if slices.Contains(names, plainName(part)) {
-				return plainName(part)
+			if slices.Contains(names, paths.PlainName(part)) {
+				return paths.PlainName(part)
 			}
 		}
 	}
@@ -120,11 +120,4 @@ func (p *Policy) protection(place Place, names []string) string {
 		}
 	}
 	return ""
-}
-
-// plainName undoes what some disks ignore: letter case, and on Windows dots and spaces at the end
-// of a name, and what follows a colon.
-func plainName(name string) string {
-	name, _, _ = strings.Cut(strings.ToLower(name), ":")
-	return strings.TrimRight(name, ". ")
 }

@@ -14,6 +14,7 @@ import (
 const patience = 50 * time.Second
 
 func newTickets(t *testing.T) *tickets {
+	t.Helper()
 	return &tickets{patience: patience, life: t.Context(), runs: map[string]*run{}}
 }
 

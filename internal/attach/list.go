@@ -14,6 +14,7 @@ import (
 	"claudecode-mcp/internal/git"
 	"claudecode-mcp/internal/omit"
 	"claudecode-mcp/internal/paths"
+	"claudecode-mcp/internal/secret"
 )
 
 // found is a file below a folder, and its name from there.
@@ -32,7 +33,7 @@ type lister struct {
 
 // list follows no link. Its result is sorted.
 func (g *gatherer) list(ctx context.Context, folder access.Place, pattern string) ([]found, error) {
-	if access.InGitDir(g.policy.Name(folder.Real)) {
+	if secret.InGitDir(g.policy.Name(folder.Real)) {
 		return nil, errors.New("folders and globs leave out .git. Name its files one by one")
 	}
 	l := &lister{gatherer: g, top: folder, pattern: pattern}

@@ -253,13 +253,13 @@ func (d *differ) empty(ctx context.Context, head string) error {
 	if len(d.unlisted) > 0 {
 		return fmt.Errorf("none of its changes can be sent. %s\n%s\nTo send a likely secret all the same, name it in `files`", d.summary(head), d.unlisted)
 	}
-	cure := "Use HEAD for uncommitted changes, the branch that this one left for all work since, or HEAD^! for the last commit"
+	cures := []string{"Use HEAD for uncommitted changes, the branch that this one left for all work since, or HEAD^! for the last commit"}
 	for _, dir := range d.policy.Worktrees() {
 		if dir != d.Repo.Dir && d.hasWork(ctx, dir) {
-			cure += fmt.Sprintf(".\nAnother worktree has changes: use %s -- %s", cmp.Or(d.request.Form, "HEAD"), shellWord(dir))
+			cures = append(cures, fmt.Sprintf("Another worktree has changes: use %s -- %s", cmp.Or(d.request.Form, "HEAD"), shellWord(dir)))
 		}
 	}
-	return fmt.Errorf("%w. %s\n%s", ErrEmpty, d.summary(head), cure)
+	return fmt.Errorf("%w. %s\n%s", ErrEmpty, d.summary(head), strings.Join(cures, ".\n"))
 }
 
 // hasWork reports whether the same form would find anything in another worktree.

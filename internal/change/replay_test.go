@@ -43,7 +43,7 @@ func TestReplay(t *testing.T) {
 
 func (c checkout) branches(t *testing.T) (spans [][2]string) {
 	t.Helper()
-	for _, merge := range strings.Fields(c.git(t, "rev-list", "--merges", "--max-count=20", "HEAD")) {
+	for merge := range strings.FieldsSeq(c.git(t, "rev-list", "--merges", "--max-count=20", "HEAD")) {
 		spans = append(spans, [2]string{merge + "^1", merge + "^2"})
 	}
 	line := strings.Fields(c.git(t, "rev-list", "--first-parent", "HEAD"))

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tailscale/hujson"
 
+	"claudecode-mcp/internal/jsontree"
 	"claudecode-mcp/internal/wire"
 )
 
@@ -130,9 +131,8 @@ func mended(written, theirs json.RawMessage) json.RawMessage {
 		return written
 	}
 	for i, member := range object.Members {
-		name, _ := member.Name.Value.(hujson.Literal)
 		value, _ := member.Value.Value.(hujson.Literal)
-		their := parsed[name.String()]
+		their := parsed[jsontree.Name(member)]
 		if value.Kind() == '"' && len(their) > 0 && their[0] != '"' && json.Valid([]byte(value.String())) {
 			object.Members[i].Value.Value = hujson.Literal(value.String())
 		}

@@ -51,7 +51,10 @@ func build(version, ldflags string) error {
 			if err := stagePlatform(filepath.Join(stage, name), system, processor, ldflags); err != nil {
 				return err
 			}
-			extension := map[bool]string{true: ".zip", false: ".tar.gz"}[system == "windows"]
+			extension := ".tar.gz"
+			if system == "windows" {
+				extension = ".zip"
+			}
 			packages = append(packages, [2]string{name + extension, stage})
 		}
 	}
@@ -72,12 +75,16 @@ func build(version, ldflags string) error {
 // stagePlatform puts the program and the manual in dir, and the program in the bundle too.
 func stagePlatform(dir, system, processor, ldflags string) error {
 	cmd := exec.Command("go", "build", "-trimpath", "-ldflags", ldflags, "-o", dir+"/", "./cmd/claudecode-mcp")
-	cmd.Env, cmd.Stderr = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+processor), os.Stderr
+	cmd.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+processor)
+	cmd.Stderr = os.Stderr
 	err := cmd.Run()
 	if platform := system + "-" + processor; platform != "windows-arm64" { // There the amd64 program runs.
 		err = errors.Join(err, os.CopyFS(filepath.Join(bundleDir, "server", platform), os.DirFS(dir)))
 	}
-	return errors.Join(err, os.Link("README.md", filepath.Join(dir, "README.md")), os.CopyFS(filepath.Join(dir, "docs"), os.DirFS("docs")))
+	for _, name := range []string{"README.md", "CHANGELOG.md"} {
+		err = errors.Join(err, os.Link(name, filepath.Join(dir, name)))
+	}
+	return errors.Join(err, os.CopyFS(filepath.Join(dir, "docs"), os.DirFS("docs")))
 }
 
 func pack(name string, files fs.FS) ([]byte, error) {

@@ -78,11 +78,12 @@ func runEnd(line []byte, start int) int {
 	for end < len(line) {
 		if isBase64[line[end]] {
 			end++
-		} else if end-start >= keyLineBytes && bytes.HasPrefix(line[end:], []byte(`\n`)) {
-			end += 2
-		} else {
+			continue
+		}
+		if end-start < keyLineBytes || !bytes.HasPrefix(line[end:], []byte(`\n`)) {
 			break
 		}
+		end += 2
 	}
 	return end
 }

@@ -148,13 +148,12 @@ func (c *cli) withOwnTools(line string) string {
 	if !strings.HasPrefix(line, initStart) {
 		return line
 	}
-	added := ""
 	for _, tool := range c.tools {
 		if tool != c.setup.Lacks && !strings.Contains(line, text.Quote(tool)) {
-			added += text.Quote(tool) + ","
+			line = strings.Replace(line, `"tools":["`, `"tools":[`+text.Quote(tool)+`,"`, 1)
 		}
 	}
-	return strings.Replace(line, `"tools":["`, `"tools":[`+added+`"`, 1)
+	return line
 }
 
 func (c *cli) printInit() {

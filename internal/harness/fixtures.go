@@ -96,16 +96,16 @@ func (s *scenario) pdf(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(flags.Parse(args))
 
 	objects := []string{"<</Type /Catalog /Pages 2 0 R>>", "", "(" + strings.Repeat("x", *padding) + ")"}
-	kids := ""
+	var kids []string
 	for range *pages {
 		objects = append(objects, "<</Type /Page /Parent 2 0 R /MediaBox [0 0 9 9]>>")
-		kids += fmt.Sprint(len(objects), " 0 R ")
+		kids = append(kids, fmt.Sprint(len(objects), " 0 R"))
 	}
-	objects[1] = fmt.Sprintf("<</Type /Pages /Count %d /Kids [%s]>>", *pages, kids)
+	objects[1] = fmt.Sprintf("<</Type /Pages /Count %d /Kids [%s]>>", *pages, strings.Join(kids, " "))
 	file := []byte("%PDF-1.4\n")
-	table := fmt.Sprintf("xref\n0 %d\n0000000000 65535 f \n", len(objects)+1)
+	table := fmt.Appendf(nil, "xref\n0 %d\n0000000000 65535 f \n", len(objects)+1)
 	for i, object := range objects {
-		table += fmt.Sprintf("%010d 00000 n \n", len(file))
+		table = fmt.Appendf(table, "%010d 00000 n \n", len(file))
 		file = fmt.Appendf(file, "%d 0 obj\n%s\nendobj\n", i+1, object)
 	}
 	trailer := fmt.Sprintf("/Size %d /Root 1 0 R", len(objects)+1)

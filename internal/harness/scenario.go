@@ -79,6 +79,7 @@ func commands() map[string]func(*testscript.TestScript, bool, []string) {
 		"status":   {(*scenario).status, 2, false},
 		"terminal": {(*scenario).terminal, 1, true},
 		"ticket":   {(*scenario).ticket, 0, false},
+		"recipe":   {(*scenario).recipe, 1, true},
 		"gone":     {(*scenario).gone, 0, false},
 		"match":    {(*scenario).match, 2, true},
 		"equal":    {(*scenario).equal, 2, false},

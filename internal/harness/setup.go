@@ -20,7 +20,7 @@ var unixOnly = map[string]string{
 	`symlink `:                     "Wine makes no symbolic links, and Windows none without privileges",
 	`(end SIG[ITH]|kill -)`:        "Windows has no signals",
 	`(exec mkfifo|.*/dev/)`:        "Windows has no such pipes or devices",
-	`(.*#!/bin/sh|chmod )`:         "it needs a POSIX shell or POSIX file modes",
+	`(.*#!/bin/sh|chmod |recipe )`: "it needs a POSIX shell or POSIX file modes",
 	`exec git .*(clone|submodule)`: "git needs its shell for that, which is not built for these tests",
 	`terminal `:                    "the harness has no terminal on Windows",
 }
@@ -84,7 +84,7 @@ func (s *scenario) startingVariables() []string {
 
 func (s *scenario) linkPrograms() (err error) {
 	programs := map[string]string{"claudecode-mcp": s.Server, "claude": s.Claude}
-	for _, name := range []string{"git", "ls", "mkfifo", "basename", "sed", "uname"} { // The last three are git's needs.
+	for _, name := range []string{"git", "ls", "mkfifo", "rm", "cat", "basename", "sed", "uname"} { // The last three are git's needs.
 		if path, err := exec.LookPath(name); err == nil {
 			programs[name] = path
 		}

@@ -16,7 +16,7 @@ import (
 
 const maxBlamedLines = 400
 
-var errNoFile = errors.New("path must name one file. For a whole commit, use diff with rev HASH^!")
+var errNoFile = errors.New("path must name one file. For a whole commit, use diff with HASH^! as rev")
 
 // version is a file at a revision that the policy has admitted, by name and by content.
 type version struct {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"claudecode-mcp/internal/jsontree"
 	"claudecode-mcp/internal/text"
 
 	"github.com/tailscale/hujson"
@@ -50,10 +51,10 @@ func removeFromJSON(content []byte, section string) ([]byte, error) {
 	}
 	servers, err := top.child(section)
 	if err != nil || servers.find(serverName) == nil {
-		return content, nil //nolint:nilerr // What is no object holds no entry.
+		return content, nil // What is no object holds no entry.
 	}
-	for i := range slices.Backward(servers.Members) {
-		if servers.name(i) == serverName {
+	for i, member := range slices.Backward(servers.Members) {
+		if jsontree.Name(member) == serverName {
 			servers.remove(i)
 		}
 	}
@@ -120,20 +121,7 @@ func (o jsonObject) child(key string) (jsonObject, error) {
 	return jsonObject{object, o.margin + o.step, o.step}, nil
 }
 
-// find returns the last member of this name, which is the one that counts.
-func (o jsonObject) find(key string) *hujson.Value {
-	for i := range slices.Backward(o.Members) {
-		if o.name(i) == key {
-			return &o.Members[i].Value
-		}
-	}
-	return nil
-}
-
-func (o jsonObject) name(i int) string {
-	name, _ := o.Members[i].Name.Value.(hujson.Literal) // A name is always a string.
-	return name.String()
-}
+func (o jsonObject) find(key string) *hujson.Value { return jsontree.Get(o.Object, key) }
 
 // remove keeps the comments before a member, which may belong to the one above it.
 func (o jsonObject) remove(i int) {

@@ -13,6 +13,7 @@ import (
 	"claudecode-mcp/internal/access"
 	"claudecode-mcp/internal/excerpt"
 	"claudecode-mcp/internal/paths"
+	"claudecode-mcp/internal/secret"
 	"claudecode-mcp/internal/text"
 )
 
@@ -138,7 +139,7 @@ func (l *Loader) resolve(path, limit string) string {
 		return ""
 	}
 	_, err = l.policy.Tracked(path)
-	if errors.Is(err, access.ErrDenied) || access.InGitDir(strings.TrimPrefix(resolved, limit)) {
+	if errors.Is(err, access.ErrDenied) || secret.InGitDir(strings.TrimPrefix(resolved, limit)) {
 		return ""
 	}
 	isExcluded := func(glob string) bool {

@@ -37,8 +37,8 @@ func ByFolder(names []string, limit int) []Group {
 	groups := []Group{{Names: names}}
 	for splitAny := true; splitAny; {
 		splitAny = false
-		for i := len(groups) - 1; i >= 0; i-- {
-			parts := groups[i].split()
+		for i, group := range slices.Backward(slices.Clone(groups)) {
+			parts := group.split()
 			if parts != nil && len(groups)-1+len(parts) <= limit {
 				groups = slices.Replace(groups, i, i+1, parts...)
 				splitAny = true

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 )
 
@@ -92,4 +93,11 @@ func Ancestors(path string) []string {
 	}
 	slices.Reverse(dirs)
 	return dirs
+}
+
+// PlainName undoes what some disks ignore: letter case, and on Windows dots and spaces at the end
+// of a name, and what follows a colon.
+func PlainName(name string) string {
+	name, _, _ = strings.Cut(strings.ToLower(name), ":")
+	return strings.TrimRight(name, ". ")
 }

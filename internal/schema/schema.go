@@ -19,6 +19,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"claudecode-mcp/internal/fault"
+	"claudecode-mcp/internal/schema/intent"
 	"claudecode-mcp/internal/text"
 )
 
@@ -65,9 +66,9 @@ func Compile(ctx context.Context, source []byte) (*Schema, error) {
 	if _, err := readDocument(compact.Bytes()); err != nil { // It must be within the limits before it is rewritten.
 		return nil, err
 	}
-	standard, declared, err := intended(compact.Bytes())
+	standard, declared, err := intent.Standard(compact.Bytes())
 	if err != nil {
-		return nil, err
+		return nil, invalid(err.Error())
 	}
 	doc, err := readDocument(standard)
 	if err != nil {
@@ -106,7 +107,8 @@ func (s *Schema) compile(doc document, declared bool) (*jsonschema.Schema, error
 	compiler := jsonschema.NewCompiler()
 	compiler.DefaultDraft(jsonschema.Draft2020)
 	compiler.UseLoader(jsonschema.SchemeURLLoader{}) // By default a $ref reads files.
-	if !declared {                                   // Whoever writes a format and names no draft expects it to hold.
+	// Whoever writes a format and names no draft expects it to hold.
+	if !declared {
 		compiler.AssertFormat()
 	}
 	s.watch.install(compiler)
@@ -146,7 +148,8 @@ func (s *Schema) Check(ctx context.Context, given json.RawMessage) (json.RawMess
 		return nil, Mismatch{err.Error()}
 	}
 	stopped := s.watch.run(ctx, answer.Len(), func() { err = s.compiled.Validate(value) })
-	switch failure, failed := errors.AsType[*jsonschema.ValidationError](err); {
+	failure, failed := errors.AsType[*jsonschema.ValidationError](err)
+	switch {
 	case ctx.Err() != nil:
 		return nil, context.Cause(ctx)
 	case stopped != nil:

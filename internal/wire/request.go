@@ -138,9 +138,9 @@ func (s Settings) Variable(name string) (value string, set bool) {
 type Rules struct {
 	State struct {
 		Rules []struct {
-			Behavior string `json:"behavior"`
-			Source   string `json:"source"`
-			Rule     string `json:"rule"`
+			Verdict string `json:"behavior"`
+			Source  string `json:"source"`
+			Rule    string `json:"rule"`
 		} `json:"rules"`
 	} `json:"state"`
 }
@@ -150,11 +150,11 @@ func ListRules(into *Rules) Request {
 	return Request{requestBody{Subtype: "list_permission_rules"}, into}
 }
 
-// Managed lists the organisation's rules of one behaviour, such as "deny".
-func (r Rules) Managed(behavior string) []string {
+// Managed lists the organisation's rules with one verdict, such as "deny".
+func (r Rules) Managed(verdict string) []string {
 	var rules []string
 	for _, rule := range r.State.Rules {
-		if rule.Source == "policySettings" && rule.Behavior == behavior {
+		if rule.Source == "policySettings" && rule.Verdict == verdict {
 			rules = append(rules, rule.Rule)
 		}
 	}

@@ -1,4 +1,5 @@
-package access
+// Package shell finds the one plain command of a script, and refuses a script that could do more.
+package shell
 
 import (
 	"errors"
@@ -8,32 +9,13 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-var errNotPlain = errors.New("only one plain command is allowed, with no chain, substitution or redirection")
+var (
+	errNotPlain = errors.New("only one plain command is allowed, with no chain, substitution or redirection")
+	escaped     = regexp.MustCompile(`\\.`)
+)
 
-// runnable tells why Claude may not run a command with a shell tool.
-func (p *Policy) runnable(tool, script string, plain func(string) (string, error)) error {
-	if p.AllowsAll(tool) {
-		return nil
-	}
-	command, err := plain(script)
-	if err != nil {
-		return err
-	}
-	fits := func(scope string) bool {
-		if prefix, ok := strings.CutSuffix(scope, ":*"); ok {
-			scope = prefix + " *"
-		}
-		withoutArguments := scope == command+" *"
-		return withoutArguments || wildcardMatch(scope, command)
-	}
-	if !p.allows(tool, fits) {
-		return errNotAllowed
-	}
-	return nil
-}
-
-// plainCommand returns the one command of a script, without any comment, if it has only literal words.
-func plainCommand(script string) (string, error) {
+// Bash returns the one command of a script, without any comment, if it has only literal words.
+func Bash(script string) (string, error) {
 	file, err := syntax.NewParser().Parse(strings.NewReader(script), "")
 	if err != nil || len(file.Stmts) != 1 {
 		return "", errNotPlain
@@ -67,7 +49,8 @@ func isPlain(node syntax.Node) bool {
 // powerShellWords leaves out all that could chain, expand, call or redirect, inside quotes too.
 var powerShellWords = regexp.MustCompile(`^[\pL\pN _./\\:=,*?+'"~^\[\]-]+$`)
 
-func plainPowerShell(script string) (string, error) {
+// PowerShell is Bash for that shell.
+func PowerShell(script string) (string, error) {
 	command := strings.TrimSpace(script)
 	if !powerShellWords.MatchString(command) {
 		return "", errNotPlain

@@ -1,4 +1,5 @@
-package schema
+// Package intent rewrites the dialects that people bring into the JSON Schema that they mean.
+package intent
 
 import (
 	"encoding/json"
@@ -6,10 +7,10 @@ import (
 	"strconv"
 	"strings"
 
+	"claudecode-mcp/internal/jsontree"
+
 	"github.com/tailscale/hujson"
 )
-
-// This file rewrites the dialects that people bring into the JSON Schema that they mean.
 
 var (
 	// holders are the keys under which the APIs of models keep a schema, or another wrapper.
@@ -36,19 +37,7 @@ func asObject(value *hujson.Value) (object, bool) {
 	return object{o}, ok
 }
 
-func memberName(member hujson.ObjectMember) string {
-	name, _ := member.Name.Value.(hujson.Literal)
-	return name.String()
-}
-
-func (o object) get(key string) *hujson.Value {
-	for i, member := range slices.Backward(o.Members) {
-		if memberName(member) == key {
-			return &o.Members[i].Value
-		}
-	}
-	return nil
-}
+func (o object) get(key string) *hujson.Value { return jsontree.Get(o.Object, key) }
 
 // written is a member's value as JSON, or "".
 func (o object) written(key string) string {
@@ -69,14 +58,14 @@ func (o object) set(key, written string) {
 }
 
 func (o object) remove(key string) {
-	o.Members = slices.DeleteFunc(o.Members, func(member hujson.ObjectMember) bool { return memberName(member) == key })
+	o.Members = slices.DeleteFunc(o.Members, func(member hujson.ObjectMember) bool { return jsontree.Name(member) == key })
 }
 
-// intended takes compact JSON. It also reports whether the schema declares its draft.
-func intended(source []byte) (standard []byte, declared bool, err error) {
+// Standard takes compact JSON. It also reports whether the schema declares its draft.
+func Standard(source []byte) (standard []byte, declared bool, err error) {
 	root, err := hujson.Parse(source)
 	if err != nil {
-		return nil, false, invalid(err.Error())
+		return nil, false, err
 	}
 	schema := unwrap(&root)
 	if o, ok := asObject(schema); ok {
@@ -99,8 +88,8 @@ func unwrap(value *hujson.Value) *hujson.Value {
 	}
 	var others []string
 	for _, member := range wrapper.Members {
-		if !slices.Contains(besideHolder, memberName(member)) {
-			others = append(others, memberName(member))
+		if !slices.Contains(besideHolder, jsontree.Name(member)) {
+			others = append(others, jsontree.Name(member))
 		}
 	}
 	if len(others) != 1 || !slices.Contains(holders, others[0]) {
@@ -129,11 +118,11 @@ func standardise(value *hujson.Value, declared bool) {
 	}
 	for i, member := range schema.Members {
 		child := &schema.Members[i].Value
-		if byName, ok := asObject(child); ok && slices.Contains(namedSchemas, memberName(member)) {
+		if byName, ok := asObject(child); ok && slices.Contains(namedSchemas, jsontree.Name(member)) {
 			for i := range byName.Members {
 				standardise(&byName.Members[i].Value, declared)
 			}
-		} else if !slices.Contains(dataKeywords, memberName(member)) {
+		} else if !slices.Contains(dataKeywords, jsontree.Name(member)) {
 			standardise(child, declared)
 		}
 	}

@@ -1,0 +1,22 @@
+package secret
+
+import (
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestSecretNames(t *testing.T) {
+	secrets := strings.Fields(`.env .ENV .env.local .envrc prod.env .env.bak .env~ .dev.vars .dev.vars.staging prod.tfvars a.auto.tfvars.json
+		terraform.tfstate terraform.tfstate.backup secrets.yml secrets.prod.yaml app-secrets.json credentials credentials.yml .credentials.json
+		client_secret_1.json service-account.json kubeconfig a.kubeconfig .vault-token id_rsa id_ed25519_sk server.key a.pem a.p8 a.p12 a.pfx a.ppk
+		a.jks a.keystore a.kdbx .netrc _netrc .npmrc .pypirc .pgpass .htpasswd .git-credentials .dockercfg .s3cfg .boto .my.cnf
+		.claude/settings.local.json .kube/config .docker/config.json`)
+	others := strings.Fields(`.env.example .env.sample .env.local.template example.env .env.dist terraform.tfvars.example secrets.example.yml
+		secrets.py secrets.go credentials.ts .env.d.ts environment.yml id_rsa.pub keys.go config.json .claude/settings.json .environment.md`)
+	for _, name := range slices.Concat(secrets, others) {
+		if got := Named("/project/" + name); got != slices.Contains(secrets, name) {
+			t.Errorf("%s: got %v", name, got)
+		}
+	}
+}
