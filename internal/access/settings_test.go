@@ -36,7 +36,7 @@ func TestWhatSettingsGive(t *testing.T) {
 		{Settings{Project: "p", Level: None}, "", true, "only what you send and the project's instructions"},
 		{Settings{Project: "p", Level: Edit, AddDirs: []string{"d"}}, "Read Grep Glob Edit Write", false, "added folders, and change the project's files; it cannot run commands."},
 		{Settings{Project: "p", Level: None, TrustProject: true}, "", false, "own hooks run"},
-		{Settings{Project: "p", Level: None, Allow: []Rule{{"Edit", "docs/**"}}}, "Edit Write", false, "may also use Edit(docs/**)."},
+		{Settings{Project: "p", Level: None, Allow: []Rule{{Tool: "Edit", Scope: "docs/**"}}}, "Edit Write", false, "may also use Edit(docs/**)."},
 		{Settings{Level: Edit, Allow: []Rule{{Tool: "Edit"}, {Tool: "WebSearch"}}}, "WebSearch", true, "No project is set"},
 		{Settings{Allow: []Rule{{Tool: "Novelty"}}}, "Novelty", false, "may also use Novelty."},
 	} {

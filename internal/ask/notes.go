@@ -73,7 +73,8 @@ func (s *supervisor) neverOpened(files []change.File) []string {
 	}
 	var names []string
 	for _, file := range files {
-		if !read[file.Path] && !s.history.Opened(file.Path) {
+		wasRead := read[file.Path] && file.OnDisk
+		if !wasRead && !s.history.Opened(file) {
 			names = append(names, file.Name)
 		}
 	}

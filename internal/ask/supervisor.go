@@ -37,6 +37,8 @@ type supervisor struct {
 	byID     map[string]*action
 	remarks  []string
 	changes  editLog
+	// hasShown is set if write has been given text that still counts.
+	hasShown bool
 	// startedWith and answeredBy are models.
 	startedWith string
 	answeredBy  string
@@ -85,10 +87,14 @@ func (s *supervisor) BeforeTool(ctx context.Context, use wire.ToolUse) wire.Outc
 	if verdict.Writes {
 		a.before = snapshot(verdict.File)
 	}
-	if verdict.File == "" {
+	file := verdict.File
+	if use.Name == access.HistoryTool {
+		file = s.history.PathIn(use.Input)
+	}
+	if file == "" {
 		return wire.Outcome{}
 	}
-	return wire.Outcome{Remark: s.instructions.For(verdict.File)}
+	return wire.Outcome{Remark: s.instructions.For(file)}
 }
 
 func (s *supervisor) AfterTool(use wire.ToolUse) (wire.Outcome, error) {
@@ -135,9 +141,9 @@ func (s *supervisor) Observe(ctx context.Context, event wire.Event) {
 	case wire.MessageStart, wire.Retry:
 		s.responded()
 	case wire.Delta:
-		if s.write != nil && event.Text != "" {
-			s.write(event.Text)
-		}
+		s.show(event.Text)
+	case wire.Retraction, wire.DraftRejected:
+		s.withdraw()
 	case wire.RateLimit:
 		if event.Overage {
 			s.remark("This call was billed as extra usage, beyond the plan.")
@@ -152,6 +158,20 @@ func (s *supervisor) Observe(ctx context.Context, event wire.Event) {
 		}
 	case wire.Compaction:
 		s.remark("The conversation outgrew the model's context, so the CLI replaced its start by a summary. Details may be lost.")
+	}
+}
+
+func (s *supervisor) show(text string) {
+	if s.write != nil && text != "" {
+		s.write(text)
+		s.hasShown = true
+	}
+}
+
+func (s *supervisor) withdraw() {
+	if s.hasShown {
+		s.write("\n[The text above is withdrawn.]\n")
+		s.hasShown = false
 	}
 }
 

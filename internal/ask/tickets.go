@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -20,10 +21,12 @@ const (
 )
 
 var (
-	// A model may put quotes around the prompt, or words after it.
-	wellFormedWait = regexp.MustCompile(`^\W*wait:\s*([A-Z2-7]{26})\b`)
-	garbledWait    = regexp.MustCompile(`(?i)^\W*wait:\s*(\S*)\s*$`)
+	// wellFormedWait allows for a model's quotes, words after it, and a slip in copying.
+	wellFormedWait = regexp.MustCompile(`(?i)^\W*(?:prompt\W*)?wait:\s*([a-z2-7]{23,29})\b`)
+	// garbledWait is any other prompt that can only be meant as one, the bare ticket too.
+	garbledWait = regexp.MustCompile(`^\W*(?:(?i:wait):\s*[A-Z0-9]*|wait:\S*|([A-Z2-7]{26}))\W*$`)
 
+	errCancelled = fault.LimitReached.Errorf("another call that waited for this ticket was cancelled, which stopped the run. Ask again.")
 	errAbandoned = fault.LimitReached.Errorf("nobody waited for this call for %v, so it was stopped. Ask again, and keep waiting.", abandonAfter)
 )
 
@@ -65,7 +68,7 @@ func (t *tickets) named(prompt string) (string, bool) {
 	if found == nil {
 		return "", false
 	}
-	return found[1], true
+	return strings.ToUpper(found[1]), true
 }
 
 // begin starts a run that does not end with its first call.
@@ -116,7 +119,7 @@ func (t *tickets) outcome(ctx context.Context, r *run) Result {
 	case <-time.After(t.patience):
 		return r.stillRunning()
 	case <-ctx.Done():
-		r.stop(context.Cause(ctx))
+		r.stop(errCancelled)
 	case <-r.done:
 	}
 	<-r.done

@@ -99,12 +99,15 @@ func TestKeptResultsAreLimited(t *testing.T) {
 func TestWaitPrompts(t *testing.T) {
 	const ticket = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 	for prompt, want := range map[string]struct{ on, off bool }{
-		"wait:" + ticket:                 {true, true},
-		" `wait: " + ticket + "` please": {true, true},
-		"wait:ABCD":                      {true, false},
-		"Wait:":                          {true, false},
-		"wait: is this a race?":          {false, false},
-		"Explain wait:" + ticket:         {false, false},
+		"wait:" + ticket:                             {true, true},
+		" `wait: " + ticket + "` please":             {true, true},
+		"prompt: WAIT:" + ticket[1:] + " and repeat": {true, true},
+		ticket:                   {true, false},
+		"Wait: why?":             {false, false},
+		"wait:ABCD":              {true, false},
+		"Wait:":                  {true, false},
+		"wait: is this a race?":  {false, false},
+		"Explain wait:" + ticket: {false, false},
 	} {
 		_, on := (&tickets{patience: patience}).named(prompt)
 		_, off := (&tickets{}).named(prompt)

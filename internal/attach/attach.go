@@ -167,6 +167,8 @@ func (g *gatherer) advise(err error, entry string) string {
 		instead = "Or copy it into the project, and name the copy."
 	}
 	switch {
+	case errors.Is(err, access.ErrOutside) && g.policy.Project == "" && g.request.ByPerson:
+		return "this folder is no project. Run it in one, or give --dir=FOLDER."
 	case errors.Is(err, access.ErrOutside) && g.policy.Project == "":
 		return "the server has no project, since it was started in the root or the home folder. " +
 			"The user can set one with --dir=FOLDER in the client's configuration, or allow a folder with --add-dir. Text can go in `context`."
@@ -176,6 +178,8 @@ func (g *gatherer) advise(err error, entry string) string {
 		return err.Error() + ". Leave it out."
 	case errors.Is(err, text.ErrBinary):
 		return err.Error() + ". Save it as UTF-8, name a range of lines without the NUL, or leave it out."
+	case paths.Missing(err) && g.request.ByPerson:
+		return "there is no such file. Check the name; a range is written path:10-40."
 	case paths.Missing(err):
 		return fmt.Sprintf("there is no such file. Check the name; a relative one starts at the project (%s), and a range is written path:10-40.", g.policy.Project)
 	case errors.Is(err, os.ErrPermission):

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"os"
 	"path/filepath"
 
@@ -13,11 +12,7 @@ import (
 	"claudecode-mcp/internal/excerpt"
 	"claudecode-mcp/internal/omit"
 	"claudecode-mcp/internal/paths"
-	"claudecode-mcp/internal/text"
 )
-
-// maxProbeBytes is how much of a file that passes the limit is searched for a reason to leave it out.
-const maxProbeBytes = 64 << 20
 
 // addAllFound takes the files that a pattern found in a folder, and counts those that it could.
 func (g *gatherer) addAllFound(ctx context.Context, folder access.Place, files []found, pattern string) (taken int) {
@@ -64,7 +59,7 @@ func (g *gatherer) addFound(ctx context.Context, place access.Place, file found,
 	}
 	whole := lines.Cleaner
 	if lines.Cut && !g.budget.exceeded() {
-		whole, err = probe(ctx, place)
+		whole, err = excerpt.Survey(ctx, place.Read) // A file that is to be left out must not count.
 	}
 	if err := cmp.Or(err, omit.BulkContent(file.name, whole)); err != nil {
 		return err
@@ -76,24 +71,6 @@ func (g *gatherer) addFound(ctx context.Context, place access.Place, file found,
 	}
 	g.addText(place, excerpt.Range{}, lines)
 	return nil
-}
-
-// probe reads on in a file that does not fit: if it is to be left out, it must not count.
-func probe(ctx context.Context, place access.Place) (cleaner excerpt.Cleaner, err error) {
-	var scratch []byte
-	read := 0
-	_, err = excerpt.Scan(ctx, place.Read, excerpt.Range{First: 1, Last: math.MaxInt}, func(_ int, line []byte) error {
-		scratch = cleaner.Append(scratch[:0], line)
-		read += len(line)
-		if read > maxProbeBytes {
-			return text.ErrTooLong
-		}
-		return nil
-	})
-	if errors.Is(err, text.ErrTooLong) {
-		return cleaner, nil
-	}
-	return cleaner, err
 }
 
 // addNamed takes a file that the caller has named, whatever it holds.
@@ -119,7 +96,7 @@ func (g *gatherer) addText(place access.Place, asked excerpt.Range, lines excerp
 		size := int64(g.budget.textLeft()) + 1
 		// A range's size is unknown, and the file's would mislead.
 		if info, err := os.Stat(place.Real); err == nil && asked.IsWhole() {
-			size = info.Size()
+			size = max(size, info.Size())
 		}
 		g.budget.overdraw(place.Name, size)
 		return

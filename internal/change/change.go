@@ -62,6 +62,9 @@ type File struct {
 	// TooLarge is set if it is left out for its size alone, and OverLimit if it had to be sent all the same.
 	TooLarge  bool
 	OverLimit bool
+	// OnDisk is set if the file on disk is the new side's, and Commit if that side is a commit.
+	OnDisk bool
+	Commit string
 }
 
 // differ holds what is known of a change while its diff is made.
@@ -106,8 +109,9 @@ func Make(ctx context.Context, policy *access.Policy, request Request) (*Diff, e
 	slices.SortStableFunc(d.files, func(a, b *file) int { return strings.Compare(a.name, b.name) })
 
 	diff := &Diff{Text: d.render(), Summary: d.summary(head), Checkout: d.checkout(head), differ: d}
+	uncommitted := d.uncommitted()
 	for _, f := range d.files {
-		diff.list(f)
+		diff.list(f, d.Tip == head && !slices.Contains(uncommitted, f.name))
 	}
 	for folder := range d.newFolders {
 		diff.NotShown.Add(folder+"/", omit.NewFolder)
@@ -131,10 +135,10 @@ func (d *differ) dropClosed() {
 	}
 }
 
-func (diff *Diff) list(f *file) {
+func (diff *Diff) list(f *file, onDisk bool) {
 	tooLarge := errors.Is(f.notShown, omit.TooLarge)
 	mustBeSent := f.named || !diff.differ.request.canFetch()
-	diff.Files = append(diff.Files, File{f.name, f.place.Path, len(f.patch), tooLarge, tooLarge && mustBeSent})
+	diff.Files = append(diff.Files, File{f.name, f.place.Path, len(f.patch), tooLarge, tooLarge && mustBeSent, onDisk, diff.differ.To})
 	if f.notShown != nil {
 		diff.NotShown.Add(f.name, f.notShown)
 	} else {
@@ -251,9 +255,17 @@ func (diff *Diff) DiffersOnDisk(ctx context.Context) (map[string]bool, error) {
 
 func (d *differ) empty(ctx context.Context, head string) error {
 	if len(d.unlisted) > 0 {
-		return fmt.Errorf("none of its changes can be sent. %s\n%s\nTo send a likely secret all the same, name it in `files`", d.summary(head), d.unlisted)
+		return fmt.Errorf("none of its changes can be sent. %s\n%s\nTo send a likely secret all the same, name it in `files` and leave out the diff", d.summary(head), d.unlisted)
+	}
+	for _, name := range d.named {
+		if !strings.ContainsAny(name, "*?[") && !paths.Exists(d.Path(name)) {
+			return fmt.Errorf("there is no path %s. Check it: paths start at %s", omit.Label(d.Shown(name)), d.policy.Project)
+		}
 	}
 	cures := []string{"Use HEAD for uncommitted changes, the branch that this one left for all work since, or HEAD^! for the last commit"}
+	if d.WorkingTree() && d.From == head {
+		cures[0] = "Name the branch that this one left for all work since, or use HEAD^! for the last commit"
+	}
 	for _, dir := range d.policy.Worktrees() {
 		if dir != d.Repo.Dir && d.hasWork(ctx, dir) {
 			cures = append(cures, fmt.Sprintf("Another worktree has changes: use %s -- %s", cmp.Or(d.request.Form, "HEAD"), shellWord(dir)))

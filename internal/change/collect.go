@@ -2,7 +2,6 @@ package change
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -62,6 +61,7 @@ func (d *differ) collect(ctx context.Context) error {
 		d.unlisted.Add(d.Shown(item.Name), item.Cause)
 	}
 	d.addUntracked(ctx, onDisk)
+	d.pairMoves(ctx)
 	return d.judgeAll(ctx)
 }
 
@@ -85,8 +85,8 @@ func (d *differ) open(change git.Change) func([]byte) {
 		oldName: d.Shown(change.Old.Name),
 		named:   slices.Contains(d.named, change.New.Name) || slices.Contains(d.named, change.Old.Name),
 		limit:   maxPatchBytes,
-		next:    1,
 	}
+	f.next = 1
 	if f.named || !d.request.canFetch() {
 		f.limit = d.request.Limit
 	}
@@ -192,7 +192,7 @@ func (d *differ) judgeAll(ctx context.Context) error {
 }
 
 func (d *differ) judge(ctx context.Context, f *file, attributes git.Attributes) {
-	fromDisk := d.WorkingTree() && f.New.Blob == "" && f.Status != 'D'
+	fromDisk := d.isFromDisk(f)
 	if fromDisk && attributes.Unfiltered { // What is on disk may be the plain text of an encrypted file.
 		f.closed = omit.NeedsFilter
 		return
@@ -201,10 +201,16 @@ func (d *differ) judge(ctx context.Context, f *file, attributes git.Attributes) 
 	if f.Status == untracked && (bulk == nil || f.named) {
 		d.readUntracked(ctx, f)
 	}
-	if bulk = cmp.Or(bulk, omit.BulkContent(f.name, f.Cleaner)); bulk != nil && !f.named {
+	if (bulk == nil || f.named) && d.gitMisreads(ctx, f) {
+		d.compareAsText(ctx, f)
+	}
+	if bulk == nil && !f.named && d.isMinified(ctx, f) {
+		bulk = omit.Minified
+	}
+	if bulk != nil && !f.named {
 		f.leaveOut(bulk)
 	}
-	isPureRename := f.Status == 'R' && f.added+f.removed == 0 && f.Old.Mode == f.New.Mode
+	isPureRename := f.Status == 'R' && f.added+f.removed == 0 && f.Old.Mode == f.New.Mode && !f.resaved
 	if isPureRename && !errors.Is(f.notShown, omit.BinaryChange) {
 		f.leaveOut(omit.Renamed)
 	}

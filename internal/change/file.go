@@ -25,20 +25,28 @@ type file struct {
 	oldName string
 	// named is set if a pathspec names exactly this file.
 	named bool
-	// closed tells why the file may not even be listed, and notShown why its patch is left out.
-	closed   error
+	// closed tells why the file may not even be listed.
+	closed error
+	limit  int
+	patchState
+}
+
+// patchState is what has come of a file's patch so far.
+type patchState struct {
+	patch []byte
+	// notShown tells why the patch is left out.
 	notShown error
+	// next is the number of the new side's next line.
+	next int
 
 	added   int
 	removed int
 	// crAdded and crRemoved count the lines that end in CRLF, which the patch does not show.
-	crAdded   int
-	crRemoved int
-
-	patch []byte
-	limit int
-	// next is the number of the new side's next line.
-	next int
+	crAdded    int
+	crRemoved  int
+	hasInnerCR bool
+	// resaved is set if the patch leaves out a change of line endings or encoding.
+	resaved bool
 	excerpt.Cleaner
 }
 
@@ -72,6 +80,7 @@ func (f *file) take(line []byte) {
 func (f *file) add(content []byte) {
 	f.added++
 	f.crAdded += crAtEnd(content)
+	f.hasInnerCR = f.hasInnerCR || bytes.Count(content, []byte("\r")) > 1
 	f.writeNumbered("+", content)
 }
 

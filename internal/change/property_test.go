@@ -90,12 +90,17 @@ func (c checkout) checkComplete(t failer, diff *Diff, from, to string) {
 			name, records = records[1], records[2:]
 		}
 		if !slices.ContainsFunc(noted, func(entry omit.Entry) bool { return entry.Name == name && entry.LeftOut }) {
-			c.checkPatch(t, patches[omit.Label(name)], to, name, counts[0]+" "+counts[1])
+			c.checkPatch(t, patches[omit.Label(name)], to, name, counts[0]+" "+counts[1], isResaved(diff, name))
 		}
 	}
 }
 
-func (c checkout) checkPatch(t failer, patch []string, commit, name, counts string) {
+// isResaved reports whether the table says that the file's patch leaves out a change of line endings.
+func isResaved(diff *Diff, name string) bool {
+	return slices.ContainsFunc(diff.differ.files, func(f *file) bool { return f.name == name && f.resaved })
+}
+
+func (c checkout) checkPatch(t failer, patch []string, commit, name, counts string, resaved bool) {
 	t.Helper()
 	content := strings.TrimPrefix(strings.ToValidUTF8(c.git(t, "cat-file", "blob", commit+":"+name), "\uFFFD"), "\ufeff")
 	lines := strings.Split(content, "\n")
@@ -118,7 +123,7 @@ func (c checkout) checkPatch(t failer, patch []string, commit, name, counts stri
 			t.Fatalf("%s:%s has %.200q as line %d, and %.200q is sent", commit, name, want, number, parts[3])
 		}
 	}
-	if got := fmt.Sprint(added, " ", removed); got != counts {
+	if got := fmt.Sprint(added, " ", removed); got != counts && !resaved {
 		t.Fatalf("%s:%s has %s changed lines, and %s are sent", commit, name, counts, got)
 	}
 }

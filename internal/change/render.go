@@ -148,6 +148,9 @@ func (f *file) remarks() []string {
 	if f.changesLineEndings() {
 		remarks = append(remarks, "line endings changed")
 	}
+	if f.resaved {
+		remarks = append(remarks, "line endings or encoding changed, which the patch leaves out")
+	}
 	if f.notShown != nil {
 		remarks = append(remarks, notShown(f.notShown))
 	}

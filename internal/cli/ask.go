@@ -4,9 +4,11 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"claudecode-mcp/internal/mcpserver"
 	"claudecode-mcp/internal/paths"
@@ -42,6 +44,9 @@ func readQuestion(ctx context.Context, in invocation) (q question, err error) {
 	if len(in.words) == 0 || paths.IsFile(in.words[0]) {
 		return q, usagef(`the question comes first, as in: ask "Review this" main.go`)
 	}
+	if in.diff != "" && in.hasDashes && len(in.words) > 1 {
+		return q, usagef("after --diff, \"--\" has two meanings. To narrow the diff, quote it all: --diff '%s -- PATH'. To send files too, leave out the \"--\"", in.diff)
+	}
 	q = question{Prompt: in.words[0], Diff: in.diff}
 	for _, entry := range in.words[1:] {
 		q.Files = append(q.Files, fromWorkingDir(entry, in.settings.Access.Project))
@@ -55,6 +60,8 @@ func readQuestion(ctx context.Context, in invocation) (q question, err error) {
 	if isTerminal(os.Stdin) {
 		return q, nil
 	}
+	reminder := time.AfterFunc(3*time.Second, func() { fmt.Fprintln(os.Stderr, "Reading stdin. If nothing is to come, add < /dev/null.") })
+	defer reminder.Stop()
 	q.Context, err = readInput(ctx, stdin)
 	if err != nil && !errors.Is(err, errEmptyInput) {
 		return q, usagef("what is piped in: %w", err)
@@ -74,8 +81,14 @@ func (q question) tool() string {
 
 // fromWorkingDir makes an entry mean what it means in the shell. A tool starts at the project.
 func fromWorkingDir(entry, project string) string {
-	if paths.Same(".", project) || strings.HasPrefix(entry, "!") {
+	if paths.Same(".", project) {
 		return entry
+	}
+	if pattern, excludes := strings.CutPrefix(entry, "!"); excludes {
+		if !strings.Contains(strings.TrimSuffix(pattern, "/"), "/") { // It counts at any depth.
+			return entry
+		}
+		return "!" + fromWorkingDir(pattern, project)
 	}
 	absolute, err := filepath.Abs(paths.ExpandHome(entry))
 	if err != nil {

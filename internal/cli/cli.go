@@ -30,13 +30,16 @@ func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)
 // usageError is a mistake in the command line.
 type usageError struct{ error }
 
+func (e usageError) Unwrap() error { return e.error }
+
 func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
 // invocation is a command line that has been read.
 type invocation struct {
 	settings *config.Settings
 	// words are those after the command's name.
-	words []string
+	words     []string
+	hasDashes bool
 
 	showVersion bool
 	asJSON      bool
@@ -104,6 +107,7 @@ func run(ctx context.Context, args []string) (string, error) {
 		return name, err
 	}
 	in.settings, in.words = settings, words
+	in.hasDashes = slices.Contains(args, "--")
 	return name, command.run(ctx, in)
 }
 

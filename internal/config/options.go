@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -128,6 +129,9 @@ func realDir(path string) (string, error) {
 func addedDir(path string) (string, error) {
 	if paths.IsFile(path) {
 		return "", errors.New("name a folder")
+	}
+	if target, err := os.Readlink(path); err == nil && !paths.IsDir(path) { // As to a disk that is not mounted.
+		path = paths.From(filepath.Dir(path), target)
 	}
 	if resolved, err := paths.Resolve(path); err == nil {
 		return resolved, nil

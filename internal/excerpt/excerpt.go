@@ -76,10 +76,11 @@ var readers = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, 64<<10
 // Scan hands each line of a resolved range to visit, and returns the number of the last line that
 // it saw. A line is valid until the next. A NUL in the range makes the file binary.
 func Scan(ctx context.Context, source Source, lines Range, visit func(number int, line []byte) error) (seen int, err error) {
-	reader, _ := readers.Get().(*bufio.Reader)
-	defer readers.Put(reader)
+	buffer, _ := readers.Get().(*bufio.Reader)
+	defer readers.Put(buffer)
 	err = source(func(content io.Reader) error {
-		reader.Reset(text.Decode(content))
+		buffer.Reset(text.Decode(content))
+		reader := withNewlines(buffer)
 		var line []byte
 		for seen < lines.Last {
 			wanted := seen+1 >= lines.First
@@ -88,6 +89,9 @@ func Scan(ctx context.Context, source Source, lines Range, visit func(number int
 				return nil
 			}
 			seen++
+			if errors.Is(err, text.ErrBinary) {
+				return fmt.Errorf("%w (line %d)", err, seen)
+			}
 			if err == nil && wanted {
 				err = visit(seen, line)
 			}
@@ -120,4 +124,25 @@ func readLine(ctx context.Context, reader *bufio.Reader, line []byte, wanted boo
 			return line, err
 		}
 	}
+}
+
+// maxSurveyBytes is how much of a file Survey reads.
+const maxSurveyBytes = 64 << 20
+
+// Survey tells what is in a file, without keeping its text.
+func Survey(ctx context.Context, source Source) (cleaner Cleaner, err error) {
+	var scratch []byte
+	read := 0
+	_, err = Scan(ctx, source, Range{First: 1, Last: math.MaxInt}, func(_ int, line []byte) error {
+		scratch = cleaner.Append(scratch[:0], line)
+		read += len(line)
+		if read > maxSurveyBytes {
+			return text.ErrTooLong
+		}
+		return nil
+	})
+	if errors.Is(err, text.ErrTooLong) {
+		return cleaner, nil
+	}
+	return cleaner, err
 }

@@ -84,11 +84,17 @@ type failure struct {
 	proc.Exit
 }
 
-var missingObject = regexp.MustCompile(`promisor remote|lazy fetching disabled`)
+var (
+	missingObject = regexp.MustCompile(`promisor remote|lazy fetching disabled`)
+	badPattern    = regexp.MustCompile(`^fatal: (-e option|command line), `)
+)
 
 func (f failure) Error() string {
 	if missingObject.MatchString(f.Stderr) {
 		return "this partial clone lacks files that git would have to fetch. Run the same `git diff` once in a shell, or start the server with --trust-project"
+	}
+	if badPattern.MatchString(f.Stderr) {
+		return fmt.Sprintf("git %s failed: %s. Check the pattern", f.command, text.Clip(f.Stderr, 400))
 	}
 	return fmt.Sprintf("git %s failed (%s): %s. Check that git works in that folder", f.command, f.ProcessState, text.Clip(f.Stderr, 400))
 }

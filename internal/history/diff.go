@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,6 +16,8 @@ import (
 
 // maxPatchBytes is the largest patch of one file through which Claude can page.
 const maxPatchBytes = 32 << 20
+
+var patchLine = regexp.MustCompile(`(?ms)^# .*^(\d+[+ ]|-)`)
 
 func (q query) diff(ctx context.Context) (string, error) {
 	form, pathspecs, err := change.Split(q.Rev)
@@ -33,6 +36,9 @@ func (q query) diff(ctx context.Context) (string, error) {
 	if len(diff.Files) == 1 {
 		q.Path = diff.Files[0].Name
 		output = q.page(output)
+		if patchLine.MatchString(output) {
+			q.opened.Store(opening{diff.Files[0].Path, ""}, true)
+		}
 	} else if len(output) > maxOutputBytes {
 		output = strings.ToValidUTF8(output[:maxOutputBytes], "") + "\n[Cut. For more, name one file in path.]\n"
 	}

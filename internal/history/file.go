@@ -12,6 +12,7 @@ import (
 	"claudecode-mcp/internal/excerpt"
 	"claudecode-mcp/internal/git"
 	"claudecode-mcp/internal/omit"
+	"claudecode-mcp/internal/text"
 )
 
 const maxBlamedLines = 400
@@ -23,6 +24,7 @@ type version struct {
 	repo   *git.Repo
 	commit string
 	name   string
+	path   string
 	source excerpt.Source
 }
 
@@ -47,7 +49,7 @@ func (q query) version(ctx context.Context) (version, error) {
 		return version{}, fmt.Errorf("%s has no file %s", cmp.Or(q.Rev, "HEAD"), q.Path)
 	}
 	source := func(read func(io.Reader) error) error { return scope.Repo.ReadBlob(ctx, blob, read) }
-	return version{scope.Repo, commit, name, source}, scope.ScreenBlob(ctx, place, blob)
+	return version{scope.Repo, commit, name, place.Path, source}, scope.ScreenBlob(ctx, place, blob)
 }
 
 func (q query) show(ctx context.Context) (string, error) {
@@ -56,8 +58,17 @@ func (q query) show(ctx context.Context) (string, error) {
 		return "", err
 	}
 	lines, err := excerpt.Read(ctx, file.source, q.lines, maxOutputBytes)
-	if err != nil || !lines.Cut {
-		return string(lines.Text), err
+	if err != nil {
+		return "", err
+	}
+	if lines.Last > 0 {
+		q.opened.Store(opening{file.path, file.commit}, true)
+	}
+	if q.Rev == "" {
+		lines.Text = append([]byte("[As committed at HEAD. Read shows the file on disk.]\n"), lines.Text...)
+	}
+	if !lines.Cut {
+		return string(lines.Text), nil
 	}
 	if lines.Last == 0 {
 		return fmt.Sprintf("[Line %d is too long to show.]\n%s", lines.First, q.more(lines.First+1)), nil
@@ -102,6 +113,9 @@ func (q query) blame(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	if seen, err := excerpt.Scan(ctx, file.source, excerpt.Range{First: lines.First, Last: lines.First}, ignoreLine); err != nil || seen < lines.First {
+		return "", cmp.Or(err, fmt.Errorf("the file has only %s", text.Count(seen, "line")))
+	}
 	count := min(lines.Last-lines.First, maxBlamedLines) + 1
 	blamed, err := file.repo.Blame(ctx, file.commit, file.name, fmt.Sprintf("%d,+%d", lines.First, count))
 	if err != nil {
@@ -114,6 +128,9 @@ func (q query) blame(ctx context.Context) (string, error) {
 		if i == maxBlamedLines || out.Len() > maxOutputBytes {
 			return out.String() + q.more(line.Number), nil
 		}
+		if strings.ContainsRune(line.Text, 0) {
+			return "", errors.New("blame cannot read a binary or UTF-16 file. Use log with its path")
+		}
 		if commit := line.Commit; i == 0 || commit != blamed[i-1].Commit {
 			change.WriteLog(&out, []git.Commit{*commit}, 0, heading)
 		}
@@ -121,6 +138,8 @@ func (q query) blame(ctx context.Context) (string, error) {
 	}
 	return out.String(), nil
 }
+
+func ignoreLine(int, []byte) error { return nil }
 
 // clipped is a line for a list of lines, with its newline.
 func clipped(cleaner *excerpt.Cleaner, line []byte) string {

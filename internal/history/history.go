@@ -39,17 +39,31 @@ var Declaration = wire.Tool{
 // Tool serves one call.
 type Tool struct {
 	policy *access.Policy
-	// opened holds the path of each file whose content Claude has been given.
+	// opened holds each version of a file of which Claude has been given lines.
 	opened sync.Map
 }
 
 // New binds the tool by a policy.
 func New(policy *access.Policy) *Tool { return &Tool{policy: policy} }
 
-// Opened reports whether Claude has been given any of a file's content.
-func (t *Tool) Opened(path string) bool {
-	_, opened := t.opened.Load(path)
-	return opened
+// opening is a file's path, and the commit at which it was shown, or "" for its patch.
+type opening struct{ path, commit string }
+
+// Opened reports whether Claude has been given lines of a changed file's patch, or of its new version.
+func (t *Tool) Opened(file change.File) bool {
+	_, patch := t.opened.Load(opening{file.Path, ""})
+	_, version := t.opened.Load(opening{file.Path, file.Commit})
+	return patch || version
+}
+
+// PathIn is the absolute path that a use names, or "".
+func (t *Tool) PathIn(input json.RawMessage) string {
+	var q query
+	if json.Unmarshal(input, &q) != nil || q.Path == "" {
+		return ""
+	}
+	path, _, _ := excerpt.CutRange(q.Path) // Run reports a wrong range.
+	return paths.From(t.policy.Project, path)
 }
 
 // query is one use of the tool.
@@ -59,18 +73,21 @@ type query struct {
 	Path    string `json:"path"`
 	Pattern string `json:"pattern"`
 
-	policy *access.Policy
+	*Tool `json:"-"`
 	// lines is the range that Path had.
 	lines excerpt.Range
 }
 
 // Run answers a use. Its error is for Claude to read.
 func (t *Tool) Run(ctx context.Context, input json.RawMessage) (string, error) {
-	q := query{policy: t.policy}
+	q := query{Tool: t}
 	if json.Unmarshal(input, &q) != nil {
 		return "", errors.New("action, rev, path and pattern are strings")
 	}
 	q.Rev = strings.TrimSpace(q.Rev)
+	if q.Action == "show" && q.Path == "" && strings.Contains(q.Rev, ":") {
+		return "", errors.New("put the revision in rev, and the file in path")
+	}
 	var err error
 	q.Path, q.lines, err = excerpt.CutRange(q.Path)
 	if err != nil {
@@ -84,9 +101,6 @@ func (t *Tool) Run(ctx context.Context, input json.RawMessage) (string, error) {
 	output, err := action(ctx)
 	if err != nil {
 		return "", err
-	}
-	if q.Path != "" && q.Action != "log" && q.Action != "grep" {
-		t.opened.Store(paths.From(t.policy.Project, q.Path), true)
 	}
 	return cmp.Or(output, "Nothing."), nil
 }

@@ -48,6 +48,9 @@ func (q query) log(ctx context.Context) (string, error) {
 }
 
 func (q query) selectCommits(ctx context.Context, repo *git.Repo, wanted *git.LogQuery) (err error) {
+	if q.Rev == "staged" {
+		return errors.New("log takes a commit or a range")
+	}
 	isSpan := strings.Contains(q.Rev, "..") || strings.HasSuffix(q.Rev, "^!") || strings.HasPrefix(q.Rev, "since:")
 	if !isSpan {
 		wanted.Tip, err = change.Commit(ctx, repo, cmp.Or(q.Rev, "HEAD"))
@@ -74,7 +77,7 @@ func (q query) selectFiles(ctx context.Context, scope *change.Scope, wanted *git
 	}
 	lines, err := q.lines.Resolve(ctx, file.source)
 	// git refuses a range that ends past the file.
-	last, scanErr := excerpt.Scan(ctx, file.source, lines, func(int, []byte) error { return nil })
+	last, scanErr := excerpt.Scan(ctx, file.source, lines, ignoreLine)
 	fromDir, _ := paths.Within(scope.Repo.Dir, scope.Path(name))
 	wanted.Lines = fmt.Sprintf("%d,%d:%s", lines.First, last, fromDir)
 	return cmp.Or(err, scanErr)
@@ -107,6 +110,9 @@ func (q query) grep(ctx context.Context) (string, error) {
 		fmt.Fprintf(&out, "%s:%d:%s", omit.Label(scope.Shown(match.Name)), match.Number, clipped(&cleaner, match.Text))
 		return true
 	})
+	if err == nil && matches == 0 {
+		return fmt.Sprintf("No match at %s. Only Grep searches what is on disk. Check the path, and write [0-9] for \\d.", cmp.Or(q.Rev, "HEAD")), nil
+	}
 	return out.String(), err
 }
 

@@ -24,6 +24,9 @@ func (c Client) entry(settings *config.Settings) (entry []field, remarks []strin
 		}
 	}
 	args, remarks := c.arguments(settings)
+	if versionFolder.MatchString(command) {
+		remarks = append(remarks, command+" lies in the folder of one version. Run `install` again when you remove that version.")
+	}
 	if c.kind != "" {
 		entry = append(entry, field{"type", c.kind})
 	}
@@ -58,6 +61,8 @@ func (c Client) arguments(settings *config.Settings) (args, remarks []string) {
 		remarks = append(remarks, fault.From(err).Message)
 	} else if settings.Claude == "" && !paths.Same(cli, launch.FindUnderHome()) {
 		args = append(args, "--claude="+lastingCLI(cli))
+	} else if shellFolder.MatchString(settings.Claude) {
+		args[slices.Index(args, "--claude="+settings.Claude)] = "--claude=" + lastingCLI(cli)
 	}
 	return args, remarks
 }

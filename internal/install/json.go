@@ -154,9 +154,13 @@ func (o jsonObject) remove(i int) {
 func (o jsonObject) add(key string, value hujson.ValueTrimmed) {
 	comments := strings.TrimRight(string(o.AfterExtra), " \t\r\n")
 	o.AfterExtra = hujson.Extra(o.margin)
+	var trailingComma hujson.Extra
+	if len(o.Members) > 0 && o.Members[len(o.Members)-1].Value.AfterExtra != nil {
+		trailingComma = hujson.Extra{}
+	}
 	o.Members = append(o.Members, hujson.ObjectMember{
 		Name:  hujson.Value{BeforeExtra: hujson.Extra(comments + o.margin + o.step), Value: hujson.String(key)},
-		Value: hujson.Value{BeforeExtra: hujson.Extra(" "), Value: value},
+		Value: hujson.Value{BeforeExtra: hujson.Extra(" "), Value: value, AfterExtra: trailingComma},
 	})
 }
 

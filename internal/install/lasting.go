@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"time"
 
 	"claudecode-mcp/internal/launch"
 	"claudecode-mcp/internal/paths"
@@ -15,6 +16,7 @@ var (
 	shellFolder = regexp.MustCompile(`^.*[/\\]fnm_multishells[/\\][^/\\]+`)
 	// versionFolder is where nvm, fnm, mise and asdf keep one version of a tool.
 	versionFolder = regexp.MustCompile(`([/\\](?:versions[/\\]node|node-versions|installs[/\\][^/\\]+)[/\\])v?\d[^/\\]*`)
+	fnmVersion    = regexp.MustCompile(`node-versions[/\\][^/\\]+[/\\]installation`)
 	// shim is a stand-in of mise's or asdf's, which needs its manager and picks a version by the project.
 	shim = regexp.MustCompile(`^(.*(?:mise|asdf))[/\\]shims[/\\]([^/\\]+)$`)
 )
@@ -25,6 +27,9 @@ func lastingCLI(path string) string {
 	anyVersion := versionFolder.ReplaceAllString(path, "${1}*")
 	if found, err := launch.Find(anyVersion); err == nil && paths.Same(found, path) {
 		return anyVersion
+	}
+	if byDefault := fnmVersion.ReplaceAllString(path, "aliases/default"); paths.Same(byDefault, path) {
+		return byDefault
 	}
 	return path
 }
@@ -61,6 +66,7 @@ func outsideShell(path string) string {
 	return target + path[len(folder):]
 }
 
+// behindShim takes the copy that was installed last.
 func behindShim(path string) string {
 	found := shim.FindStringSubmatch(path)
 	if found == nil {
@@ -68,10 +74,13 @@ func behindShim(path string) string {
 	}
 	installs, name := filepath.Join(found[1], "installs"), found[2]
 	tools, _ := os.ReadDir(installs) // Without any, the shim is all that there is.
+	var latest time.Time
 	for _, tool := range tools {
 		for _, below := range []string{"bin", ""} {
-			if program, err := launch.Find(filepath.Join(installs, tool.Name(), "*", below, name)); err == nil {
-				return program
+			program, _ := launch.Find(filepath.Join(installs, tool.Name(), "*", below, name)) // Most tools have none.
+			if info, err := os.Stat(program); err == nil && info.ModTime().After(latest) {
+				path = program
+				latest = info.ModTime()
 			}
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"strings"
 )
 
 // Uninstall removes the server's entry, with all that the user has added to it.
@@ -13,6 +14,10 @@ func (c Client) Uninstall(out io.Writer) error {
 		return nil
 	}
 	changed, err := c.rewrite(c.withoutEntry)
+	if plain, ok := strings.CutSuffix(c.file(), ".jsonc"); ok && err == nil && !changed { // opencode reads both files.
+		c.file = func() string { return plain + ".json" }
+		changed, err = c.rewrite(c.withoutEntry)
+	}
 	if err != nil {
 		return fmt.Errorf("%s is left as it was: %w. Fix that and run this again, or delete %q under %q by hand", c.file(), err, serverName, c.section)
 	}

@@ -27,6 +27,7 @@ func TestRemovalUndoesInstall(t *testing.T) {
 	for _, test := range []struct{ client, before string }{
 		{"gemini", "{\n  \"mcpServers\": {\n    \"a\": {}\n  }\n}\n"},
 		{"gemini", "{\r\n\t\"mcpServers\": {\r\n\t\t\"a\": {} // Mine.\r\n\t}\r\n}"},
+		{"gemini", "{\n  \"mcpServers\": {\n    \"a\": {},\n  },\n}\n"},
 		{"codex", ""},
 		{"codex", "# Mine.\r\n[mcp_servers.a]\r\ncommand = 'a' # This.\r\n"},
 	} {

@@ -148,17 +148,24 @@ func (l *Loader) enter(dir, limit string) {
 
 // touch loads what applies to a file of the project, or of another worktree of it.
 func (l *Loader) touch(path string) {
-	path = l.policy.InProject(path)
-	if !paths.Holds(l.policy.Project, path) {
+	twin := l.policy.InProject(path)
+	inside, ok := paths.Within(l.policy.Project, twin)
+	if !ok {
 		return
 	}
+	// Below its top, another worktree has instructions of its own.
+	top := filepath.Clean(strings.TrimSuffix(path, filepath.FromSlash(inside)))
+	limit := l.root
+	if twin != path {
+		limit = top
+	}
 	for _, dir := range paths.Ancestors(path) {
-		if paths.Holds(l.policy.Project, dir) {
-			l.enter(dir, l.root)
+		if dir != top && paths.Holds(top, dir) {
+			l.enter(dir, limit)
 		}
 	}
 	l.waiting = slices.DeleteFunc(l.waiting, func(r rule) bool {
-		if !r.appliesTo(path) {
+		if !r.appliesTo(path) && !r.appliesTo(twin) {
 			return false
 		}
 		l.add(r.file, fmt.Sprintf(" (for %s)", strings.Join(r.globs, ", ")), 0)

@@ -17,6 +17,10 @@ import (
 var usualDirs = []string{
 	".local/bin", ".claude/local", ".npm-global/bin", ".bun/bin", ".volta/bin", ".local/share/pnpm", "Library/pnpm",
 	"AppData/Roaming/npm", "AppData/Local/Microsoft/WinGet/Links", ".nvm/versions/node/*/bin",
+}
+
+// managedDirs come last, since an old version that is left in one must not hide a current CLI.
+var managedDirs = []string{
 	".local/share/fnm/node-versions/*/installation/bin", "Library/Application Support/fnm/node-versions/*/installation/bin",
 	".local/share/mise/installs/node/*/bin", ".asdf/installs/nodejs/*/bin",
 }
@@ -34,7 +38,7 @@ func Find(named string) (string, error) {
 	if path := findIn("claude", paths.SearchDirs()); path != "" {
 		return path, nil
 	}
-	if path := findIn("claude", slices.Concat(dirsUnderHome(), homebrewDirs())); path != "" {
+	if path := findIn("claude", slices.Concat(underHome(usualDirs), homebrewDirs(), underHome(managedDirs))); path != "" {
 		return path, nil
 	}
 	return "", fault.CLINotFound.Errorf(
@@ -43,7 +47,7 @@ func Find(named string) (string, error) {
 }
 
 // FindUnderHome is the part of Find that works in any environment. It returns "" if it finds none.
-func FindUnderHome() string { return findIn("claude", dirsUnderHome()) }
+func FindUnderHome() string { return findIn("claude", underHome(usualDirs)) }
 
 func findNamed(named string) string {
 	dir, name := filepath.Split(named)
@@ -69,9 +73,9 @@ func findIn(name string, dirs []string) string {
 	return ""
 }
 
-func dirsUnderHome() []string {
+func underHome(folders []string) []string {
 	var dirs []string
-	for _, usual := range usualDirs {
+	for _, usual := range folders {
 		dirs = append(dirs, versionDirs(filepath.Join(paths.Home(), usual))...)
 	}
 	return dirs

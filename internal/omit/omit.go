@@ -32,7 +32,7 @@ const (
 	InSubmodule  Reason = "the changes inside submodules and nested repositories"
 	Conflict     Reason = "in conflict, so nothing of them is staged"
 	NeedsFilter  Reason = "they need a filter of the repository's own, which runs only with --trust-project"
-	BinaryChange Reason = "binary or UTF-16, which git does not compare"
+	BinaryChange Reason = "binary, or marked so in .gitattributes"
 
 	LockFile  Reason = "lock files"
 	Generated Reason = "generated"

@@ -24,6 +24,9 @@ var upgrades = []struct {
 
 // UpgradeCure says how the CLI at path is updated.
 func UpgradeCure(path string) string {
+	if filepath.Base(filepath.Dir(path)) == "shims" {
+		return "Update it as you installed it, such as by `npm install -g @anthropic-ai/claude-code@latest` or `mise upgrade`."
+	}
 	if resolved, err := paths.Real(path); err == nil {
 		path = resolved
 	}

@@ -15,6 +15,7 @@ func TestUpgradeCure(t *testing.T) {
 		"/u/.local/share/mise/installs/node/22.1.0/lib" + npm:     "`npm install -g",
 		"/u/.bun/install/global" + npm:                            "bun add",
 		"/u/.local/share/pnpm/global/5" + npm:                     "pnpm add",
+		"/u/.asdf/shims/claude":                                   "as you installed it",
 		"/nix/store/abc-claude-code/bin/claude":                   "package manager",
 	} {
 		if got := UpgradeCure(path); !strings.Contains(got, want) {
