@@ -115,9 +115,10 @@ func addFiles(archive *zip.Writer, files fs.FS) error {
 		header.SetMode(info.Mode())
 		content, readErr := fs.ReadFile(files, name)
 		w, err := archive.CreateHeader(header)
-		if err = errors.Join(err, readErr); err == nil {
-			_, err = w.Write(content)
+		if err := errors.Join(err, readErr); err != nil {
+			return err
 		}
+		_, err = w.Write(content)
 		return err
 	})
 }

@@ -191,7 +191,8 @@ func (c *Client) receive(line string) error {
 	case r == nil:
 		c.Strays <- line
 	case message.Params.Token != nil:
-		if r.progress = append(r.progress, message.Params.Message); message.Params.Progress != len(r.progress) {
+		r.progress = append(r.progress, message.Params.Message)
+		if message.Params.Progress != len(r.progress) {
 			return errors.New("progress is out of order")
 		}
 	case r.cancelled:

@@ -42,7 +42,8 @@ func (s *scenario) start(ts *testscript.TestScript, _ bool, args []string) {
 	cmd.Dir, cmd.Env, cmd.Stderr = ts.MkAbs("."), s.environment(ts), log
 	s.server, err = StartServer(cmd, s.protocol)
 	ts.Check(err)
-	if s.response = s.server.Greeting; s.Warm {
+	s.response = s.server.Greeting
+	if s.Warm {
 		s.warmUp(ts)
 	}
 }
@@ -74,7 +75,8 @@ func (s *scenario) warmUp(ts *testscript.TestScript) {
 	}
 	response, err := s.server.Call("claude_prompt", json.RawMessage(`{"prompt":"`+warmUpPrompt+`"}`)).Await()
 	ts.Check(err)
-	if s.mustBeWarm = !response.Failed(); s.api != nil {
+	s.mustBeWarm = !response.Failed()
+	if s.api != nil {
 		s.api.Reset()
 		s.api.Add(scripted...)
 	}
@@ -164,7 +166,8 @@ func (s *scenario) settle(ts *testscript.TestScript, wantFailure bool) {
 		ts.Fatalf("failed is %v, want %v\n%s", s.response.Failed(), wantFailure, s.log())
 	}
 	if run := s.response.Result.Meta.Run; run != nil && s.mustBeWarm {
-		if s.mustBeWarm = false; !run.Warm && len(s.background) == 0 {
+		s.mustBeWarm = false
+		if !run.Warm && len(s.background) == 0 {
 			ts.Fatalf("the call did not use the spare; if that is meant, say `only cold`")
 		}
 	}

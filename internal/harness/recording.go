@@ -40,7 +40,8 @@ func (s *scenario) recorded(ts *testscript.TestScript, _ bool, args []string) {
 	if s.recording != "" {
 		ts.Fatalf("a scenario makes one recording")
 	}
-	switch s.recording = args[0]; {
+	s.recording = args[0]
+	switch {
 	case !s.Real:
 		ts.Check(s.fake.AddTurn(fake.Turn{Replay: s.recording}))
 	case !s.Warm:

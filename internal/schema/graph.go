@@ -40,7 +40,8 @@ func survey(root *jsonschema.Schema) (graph, error) {
 	measure(root)
 	// Recursion makes that count too low. Around one value there is none, so there it is exact.
 	loop, exploding := surveySameValue(order)
-	if tooLarge = cmp.Or(tooLarge, exploding); tooLarge != nil {
+	tooLarge = cmp.Or(tooLarge, exploding)
+	if tooLarge != nil {
 		return nil, fault.TooLarge.Errorf("with each $ref followed, the schema has more than %d subschemas, at %s. Repeat fewer references.",
 			maxSubschemas, local(tooLarge.Location))
 	}
@@ -129,7 +130,8 @@ func (g graph) leadingTo(targets []*jsonschema.Schema) map[*jsonschema.Schema]bo
 	found := map[*jsonschema.Schema]bool{}
 	for len(targets) > 0 {
 		s := targets[0]
-		if targets = targets[1:]; !found[s] {
+		targets = targets[1:]
+		if !found[s] {
 			found[s] = true
 			targets = append(targets, g[s]...)
 		}

@@ -65,8 +65,10 @@ func (t *translator) numbers(s *jsonschema.Schema, n *node) {
 		t.keep(s, exact == nil || converted != nil)
 		return converted
 	}
-	n.Minimum, n.ExclusiveMinimum = convert(s.Minimum, float), convert(s.ExclusiveMinimum, float)
-	n.Maximum, n.ExclusiveMaximum = convert(s.Maximum, float), convert(s.ExclusiveMaximum, float)
+	n.Minimum = convert(s.Minimum, float)
+	n.ExclusiveMinimum = convert(s.ExclusiveMinimum, float)
+	n.Maximum = convert(s.Maximum, float)
+	n.ExclusiveMaximum = convert(s.ExclusiveMaximum, float)
 	n.MultipleOf = convert(s.MultipleOf, plainDivisor)
 }
 

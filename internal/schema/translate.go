@@ -178,7 +178,8 @@ func (t *translator) reference(target *jsonschema.Schema) string {
 }
 
 func (t *translator) logic(s *jsonschema.Schema, n *node) {
-	n.AllOf, n.AnyOf = append(n.AllOf, t.nodes(s.AllOf)...), t.nodes(s.AnyOf)
+	n.AllOf = append(n.AllOf, t.nodes(s.AllOf)...)
+	n.AnyOf = t.nodes(s.AnyOf)
 	either := func(branches []*node) {
 		if n.AnyOf == nil {
 			n.AnyOf = branches

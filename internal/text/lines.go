@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"slices"
 )
 
 // Lines reads a stream line by line, and never holds more than its limit.
@@ -22,25 +23,28 @@ func NewLines(r io.Reader, limit int) *Lines {
 // ErrTooLong; the caller then gives up or calls Skip.
 func (l *Lines) Next() ([]byte, error) {
 	var chunks [][]byte
-	for size := 0; ; {
+	size := 0
+	for {
 		chunk, err := l.reader.ReadSlice('\n')
 		chunk = bytes.TrimSuffix(chunk, []byte("\n"))
 		chunks = append(chunks, bytes.Clone(chunk))
 		size += len(chunk)
-		switch {
-		case size > l.limit:
+		if size > l.limit {
 			if err == nil {
 				_ = l.reader.UnreadByte() // Leave the newline for Skip. It cannot fail after a read.
 			}
 			return append(chunks[0], chunk...), ErrTooLong
-		case errors.Is(err, bufio.ErrBufferFull):
-		case err != nil && size == 0:
-			return nil, err
-		case len(chunks) == 1:
-			return chunks[0], nil
-		default:
-			return bytes.Join(chunks, nil), nil
 		}
+		if errors.Is(err, bufio.ErrBufferFull) {
+			continue
+		}
+		if err != nil && size == 0 {
+			return nil, err
+		}
+		if len(chunks) == 1 {
+			return chunks[0], nil
+		}
+		return bytes.Join(chunks, nil), nil
 	}
 }
 
@@ -48,11 +52,14 @@ func (l *Lines) Next() ([]byte, error) {
 // out and the line's end added.
 func (l *Lines) Skip(read []byte) []byte {
 	const edge = 256
-	head, tail := read[:min(edge, len(read))], []byte(nil)
-	for chunk, err := read, bufio.ErrBufferFull; ; chunk, err = l.reader.ReadSlice('\n') {
-		tail = append(tail[max(0, len(tail)-edge):], chunk[max(0, len(chunk)-edge):]...)
+	end := func(b []byte) []byte { return b[max(0, len(b)-edge):] }
+	head := read[:min(edge, len(read))]
+	tail := bytes.Clone(end(read))
+	for {
+		chunk, err := l.reader.ReadSlice('\n')
+		tail = append(end(tail), end(chunk)...)
 		if !errors.Is(err, bufio.ErrBufferFull) {
-			return append(bytes.Clone(head), tail...)
+			return slices.Concat(head, tail)
 		}
 	}
 }

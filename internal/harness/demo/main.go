@@ -48,7 +48,8 @@ func converse(bin, project string) error {
 		fmt.Println("This demo asks your own claude three small questions.")
 	} else {
 		fmt.Println("This demo uses fakeclaude: the server is real, the answers are canned.\nTo ask your own claude: CLAUDECODE_MCP_LIVE=1 make demo")
-		cmd.Args, cmd.Env = append(cmd.Args, "--claude="+filepath.Join(bin, "fakeclaude")), []string{"HOME=" + filepath.Join(project, "home")}
+		cmd.Args = append(cmd.Args, "--claude="+filepath.Join(bin, "fakeclaude"))
+		cmd.Env = []string{"HOME=" + filepath.Join(project, "home")}
 		for _, call := range calls {
 			err = errors.Join(err, fake.Dir(filepath.Join(project, "home", ".fakeclaude")).AddTurn(call.canned))
 		}
