@@ -19,6 +19,9 @@ func removeScratch(session string) {
 	projects := filepath.Join(paths.ClaudeDir(), "projects")
 	entries, _ := os.ReadDir(projects) // Then nothing was written there.
 	for _, project := range entries {
-		_ = os.RemoveAll(filepath.Join(projects, project.Name(), session)) // Nobody is left to tell.
+		dir := filepath.Join(projects, project.Name(), session)
+		if !paths.Exists(dir + ".jsonl") { // A wrapper script may have resumed a chat of the user's.
+			_ = os.RemoveAll(dir) // Nobody is left to tell.
+		}
 	}
 }
