@@ -99,19 +99,15 @@ func Make(ctx context.Context, policy *access.Policy, request Request) (*Diff, e
 		return nil, err
 	}
 	d.dropClosed()
-	head, err := d.Repo.Commit(ctx, "HEAD")
-	if err != nil {
-		return nil, err
-	}
 	if len(d.files) == 0 && len(d.newFolders) == 0 {
-		return nil, d.empty(ctx, head)
+		return nil, d.empty(ctx)
 	}
 	slices.SortStableFunc(d.files, func(a, b *file) int { return strings.Compare(a.name, b.name) })
 
-	diff := &Diff{Text: d.render(), Summary: d.summary(head), Checkout: d.checkout(head), differ: d}
+	diff := &Diff{Text: d.render(), Summary: d.summary(), Checkout: d.checkout(), differ: d}
 	uncommitted := d.uncommitted()
 	for _, f := range d.files {
-		diff.list(f, d.Tip == head && !slices.Contains(uncommitted, f.name))
+		diff.list(f, d.Tip == d.head && !slices.Contains(uncommitted, f.name))
 	}
 	for folder := range d.newFolders {
 		diff.NotShown.Add(folder+"/", omit.NewFolder)
@@ -153,7 +149,7 @@ func (d *differ) compared() string {
 	return d.description + ", limited to " + text.Clip(strings.Join(d.request.Pathspecs, " "), 300)
 }
 
-func (d *differ) summary(head string) string {
+func (d *differ) summary() string {
 	count := len(d.files)
 	for _, files := range d.newFolders {
 		count += files
@@ -163,7 +159,7 @@ func (d *differ) summary(head string) string {
 	if unchanged := d.unchangedPaths(); len(unchanged) > 0 && count > 0 {
 		summary += fmt.Sprintf(" Nothing is sent of %s.", omit.Names(unchanged))
 	}
-	if uncommitted := d.uncommitted(); len(uncommitted) > 0 && d.Tip == head {
+	if uncommitted := d.uncommitted(); len(uncommitted) > 0 && d.Tip == d.head {
 		summary += fmt.Sprintf(" It leaves out uncommitted changes to %s.", omit.Names(uncommitted))
 	}
 	if outside := d.outside(); outside > 0 {
@@ -213,7 +209,7 @@ func (d *differ) outside() int {
 	return len(names)
 }
 
-func (d *differ) checkout(head string) string {
+func (d *differ) checkout() string {
 	var remarks []string
 	if d.Repo.Dir != d.policy.Project {
 		remarks = append(remarks, fmt.Sprintf("The diff is of %s. Read its files there.", d.Repo.Dir))
@@ -226,7 +222,7 @@ func (d *differ) checkout(head string) string {
 	if d.request.canFetch() {
 		cure = fmt.Sprintf(" Read and Grep show what is on disk. For the diff's version use the git tool: show or grep, with rev %s.", rev)
 	}
-	if uncommitted := d.uncommitted(); d.Tip != head {
+	if uncommitted := d.uncommitted(); d.Tip != d.head {
 		remarks = append(remarks, "The checkout is not the diff's new side."+cure)
 	} else if len(uncommitted) > 0 {
 		remarks = append(remarks, "On disk these differ from the diff's new side: "+omit.Names(uncommitted)+"."+cure)
@@ -241,11 +237,10 @@ func (diff *Diff) DiffersOnDisk(ctx context.Context) (map[string]bool, error) {
 	for _, name := range d.uncommitted() {
 		differs[paths.From(d.policy.Project, name)] = true
 	}
-	head, err := d.Repo.Commit(ctx, "HEAD")
-	if err != nil || head == "" || d.Tip == head {
-		return differs, err
+	if d.head == "" || d.Tip == d.head {
+		return differs, nil
 	}
-	changes, err := d.Repo.Changes(ctx, git.Sides{From: head, To: d.Tip})
+	changes, err := d.Repo.Changes(ctx, git.Sides{From: d.head, To: d.Tip})
 	for _, change := range changes {
 		differs[d.Path(change.Old.Name)] = true
 		differs[d.Path(change.New.Name)] = true
@@ -253,9 +248,9 @@ func (diff *Diff) DiffersOnDisk(ctx context.Context) (map[string]bool, error) {
 	return differs, err
 }
 
-func (d *differ) empty(ctx context.Context, head string) error {
+func (d *differ) empty(ctx context.Context) error {
 	if len(d.unlisted) > 0 {
-		return fmt.Errorf("none of its changes can be sent. %s\n%s\nTo send a likely secret all the same, name it in `files` and leave out the diff", d.summary(head), d.unlisted)
+		return fmt.Errorf("none of its changes can be sent. %s\n%s\nTo send a likely secret all the same, name it in `files` and leave out the diff", d.summary(), d.unlisted)
 	}
 	for _, name := range d.named {
 		if !strings.ContainsAny(name, "*?[") && !paths.Exists(d.Path(name)) {
@@ -263,7 +258,7 @@ func (d *differ) empty(ctx context.Context, head string) error {
 		}
 	}
 	cures := []string{"Use HEAD for uncommitted changes, the branch that this one left for all work since, or HEAD^! for the last commit"}
-	if d.WorkingTree() && d.From == head {
+	if d.WorkingTree() && d.From == d.head {
 		cures[0] = "Name the branch that this one left for all work since, or use HEAD^! for the last commit"
 	}
 	for _, dir := range d.policy.Worktrees() {
@@ -271,7 +266,7 @@ func (d *differ) empty(ctx context.Context, head string) error {
 			cures = append(cures, fmt.Sprintf("Another worktree has changes: use %s -- %s", cmp.Or(d.request.Form, "HEAD"), shellWord(dir)))
 		}
 	}
-	return fmt.Errorf("%w. %s\n%s", ErrEmpty, d.summary(head), strings.Join(cures, ".\n"))
+	return fmt.Errorf("%w. %s\n%s", ErrEmpty, d.summary(), strings.Join(cures, ".\n"))
 }
 
 // hasWork reports whether the same form would find anything in another worktree.

@@ -125,6 +125,10 @@ func (d *differ) addUntracked(ctx context.Context, onDisk []git.File) {
 
 // largeNewFolders maps each file in one to the topmost such folder: one in which git tracks nothing.
 func largeNewFolders(onDisk []git.File) map[string]string {
+	untracked := slices.DeleteFunc(slices.Clone(onDisk), func(entry git.File) bool { return !entry.Untracked })
+	if len(untracked) <= maxNewFolder {
+		return nil
+	}
 	tracked := map[string]bool{".": true}
 	for _, entry := range onDisk {
 		for dir := path.Dir(entry.Name); !entry.Untracked && !tracked[dir]; dir = path.Dir(dir) {
@@ -132,7 +136,7 @@ func largeNewFolders(onDisk []git.File) map[string]string {
 		}
 	}
 	members := map[string][]string{}
-	for _, entry := range onDisk {
+	for _, entry := range untracked {
 		top := ""
 		for dir := path.Dir(entry.Name); !tracked[dir]; dir = path.Dir(dir) {
 			top = dir

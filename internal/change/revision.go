@@ -29,6 +29,8 @@ type Comparison struct {
 	Tip string
 	// description completes "Diff of ...".
 	description string
+	// head is the commit that is checked out.
+	head string
 }
 
 // resolver reads the forms of the `diff` argument in one repository.
@@ -44,7 +46,12 @@ func Resolve(ctx context.Context, repo *git.Repo, form string) (Comparison, erro
 	if err != nil {
 		return Comparison{}, err
 	}
-	r := resolver{repo, head}
+	comparison, err := resolver{repo, head}.resolve(ctx, form)
+	comparison.head = head
+	return comparison, err
+}
+
+func (r resolver) resolve(ctx context.Context, form string) (Comparison, error) {
 	if form == "" || form == "HEAD" || form == "@" || form == "staged" {
 		return r.uncommitted(ctx, form == "staged")
 	}
@@ -126,7 +133,7 @@ func (r resolver) between(ctx context.Context, fromName, dots, toName string) (C
 		from, fromName, err = r.forkPoint(ctx, fromName, upstream, to)
 	}
 	description := fmt.Sprintf("%s%s%s (%.8s to %.8s)", fromName, dots, toName, from, to)
-	return Comparison{git.Sides{From: from, To: to}, to, description}, err
+	return Comparison{Sides: git.Sides{From: from, To: to}, Tip: to, description: description}, err
 }
 
 func (r resolver) since(ctx context.Context, name, upstream string) (Comparison, error) {
@@ -137,7 +144,7 @@ func (r resolver) since(ctx context.Context, name, upstream string) (Comparison,
 	tips := append([]string{cmp.Or(r.head, "HEAD")}, r.repo.Merging()...)
 	base, used, err := r.forkPoint(ctx, name, upstream, tips...)
 	description := fmt.Sprintf("all work since %s (%.8s), committed or not", used, base)
-	return Comparison{git.Sides{From: base}, r.head, description}, err
+	return Comparison{Sides: git.Sides{From: base}, Tip: r.head, description: description}, err
 }
 
 // forkPoint is the later of the merge bases with a branch and with its upstream: a local main is

@@ -89,14 +89,14 @@ func (o Option) resolve(value string) (string, error) {
 }
 
 var (
-	modelName   = regexp.MustCompile(`^[^\s\pC-][^\s\pC]{0,999}$`)
+	modelName   = regexp.MustCompile(`^[^\s\pC-][^\s\pC]*$`)
 	ruleInList  = regexp.MustCompile(`(?:[^,\s(]|\([^)]*\)?)+`)
 	environName = regexp.MustCompile(`^[\w()]+$`)
 )
 
 // CheckModel refuses what cannot be the name of a model. Only the API knows which names exist.
 func CheckModel(name string) error {
-	if !modelName.MatchString(name) {
+	if len(name) > 1000 || !modelName.MatchString(name) {
 		return errors.New("use an alias such as sonnet, or a full model name")
 	}
 	return nil

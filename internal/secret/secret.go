@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"claudecode-mcp/internal/paths"
 )
@@ -27,8 +28,10 @@ var (
 	harmless = regexp.MustCompile(`(^|[._-])(example|sample|template|tmpl|tpl|dist|defaults|schema)([._-]|$)|\.([cm]?[jt]s|py|go|rb|rs|php|md)$`)
 
 	// privateKey is either end of a key, however it is quoted. It needs some of the key's body too,
-	// so that code which merely names the header is no secret.
-	privateKey = regexp.MustCompile(`(?s)PRIVATE KEY( BLOCK)?-----.{0,200}[A-Za-z0-9+/]{48}|[A-Za-z0-9+/]{48}.{0,200}-----END [A-Z ]*PRIVATE KEY`)
+	// so that code which merely names the header is no secret. It is large, and seldom needed.
+	privateKey = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?s)PRIVATE KEY( BLOCK)?-----.{0,200}[A-Za-z0-9+/]{48}|[A-Za-z0-9+/]{48}.{0,200}-----END [A-Z ]*PRIVATE KEY`)
+	})
 )
 
 // secretHints spare most names the regular expressions, which would take longer than reading the file.
@@ -62,5 +65,5 @@ func InGitDir(path string) bool {
 
 // HoldsKey reports whether text shows a private key.
 func HoldsKey(content []byte) bool {
-	return bytes.Contains(content, []byte("PRIVATE KEY")) && privateKey.Match(content)
+	return bytes.Contains(content, []byte("PRIVATE KEY")) && privateKey().Match(content)
 }
