@@ -26,7 +26,7 @@ linters:
     misspell:
       locale: UK
       # Names in Go, in MCP and in the API.
-      ignore-rules: [initialize, initialized, initialization, canceled, color, marshal, unmarshal, organization, minimize, unauthorized, dialog]
+      ignore-rules: [initialize, initialized, initialization, canceled, color, marshal, unmarshal, organization, minimize, unauthorized, dialog, behavior]
   exclusions:
     presets: [std-error-handling]
 

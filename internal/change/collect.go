@@ -61,7 +61,7 @@ func (d *differ) collect(ctx context.Context) error {
 		d.unlisted.Add(d.Shown(item.Name), item.Cause)
 	}
 	d.addUntracked(ctx, onDisk)
-	d.pairMoves(ctx)
+	d.pairMoves()
 	return d.judgeAll(ctx)
 }
 

@@ -105,7 +105,7 @@ func plainText(ctx context.Context, source excerpt.Source) (plain []byte, err er
 }
 
 // pairMoves finds the files that were moved without git, and that it shows as deleted and new.
-func (d *differ) pairMoves(ctx context.Context) {
+func (d *differ) pairMoves() {
 	deleted := map[string]*file{}
 	for _, f := range d.files {
 		if f.Status == 'D' && f.removed > 0 && !f.named {

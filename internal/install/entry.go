@@ -58,11 +58,13 @@ func (c Client) arguments(settings *config.Settings) (args, remarks []string) {
 	// A client that is started from the desktop has a bare PATH.
 	cli, err := launch.Find(settings.Claude)
 	if err != nil {
-		remarks = append(remarks, fault.From(err).Message)
-	} else if settings.Claude == "" && !paths.Same(cli, launch.FindUnderHome()) {
-		args = append(args, "--claude="+lastingCLI(cli))
-	} else if shellFolder.MatchString(settings.Claude) {
+		return args, append(remarks, fault.From(err).Message)
+	}
+	if shellFolder.MatchString(settings.Claude) {
 		args[slices.Index(args, "--claude="+settings.Claude)] = "--claude=" + lastingCLI(cli)
+	}
+	if settings.Claude == "" && !paths.Same(cli, launch.FindUnderHome()) {
+		args = append(args, "--claude="+lastingCLI(cli))
 	}
 	return args, remarks
 }
