@@ -168,11 +168,9 @@ func (c *call) sessionRequest(supervisor claude.Supervisor) claude.Request {
 		Options:      options,
 		SystemPrompt: c.SystemPrompt,
 		Instructions: c.instructions,
-		// A refused mark is mended by asking again, which a call that can change things must never do.
-		Caches:     c.policy.ReadOnly(),
-		Bulk:       c.message.Largest,
-		Supervisor: supervisor,
-		Watched:    access.WatchedTools(),
+		Bulk:         c.message.Largest,
+		Supervisor:   supervisor,
+		Watched:      access.WatchedTools(),
 	}
 	if c.schema != nil {
 		request.Schema = c.schema.Translated

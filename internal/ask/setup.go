@@ -31,6 +31,10 @@ func (s *Service) setup(policy *access.Policy) launch.Setup {
 		MaxTurns:     s.settings.MaxTurns,
 		MaxBudgetUSD: s.settings.MaxBudgetUSD,
 	}
+	// A refused mark is mended by asking again, which a call that can change things must never do.
+	if policy.ReadOnly() {
+		setup.CacheLifetime = claude.UsualLifetime
+	}
 	if policy.SeesProject() {
 		setup.Allow = append(setup.Allow, access.HistoryTool)
 		setup.AddDirs = slices.Concat(policy.AddDirs, policy.Worktrees())

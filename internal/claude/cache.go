@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"strings"
@@ -16,14 +17,17 @@ const (
 	oneHour     = "1h"
 )
 
+// UsualLifetime is for users who have not chosen. On a subscription the CLI's marks would live an hour,
+// at twice the price, although a one-shot call never returns.
+const UsualLifetime = fiveMinutes
+
 // ErrMarkRefused is the API's refusal of a request in which we have set a cache mark.
 var ErrMarkRefused = errors.New("the API refused the cache marks")
 
 // CacheLifetime is that of the CLI's marks, which ours must have too. It is "" if we may set none.
 func (s *Session) CacheLifetime() string { return s.cacheLifetime }
 
-// settleCache shortens the CLI's marks, unless the user has chosen. On a subscription they would
-// live an hour, at twice the price, although a one-shot call never returns.
+// settleCache puts the user's choice in the place of the lifetime that the CLI was started with.
 func (s *Session) settleCache(settings wire.Settings) error {
 	getenv := func(name string) string {
 		if value, set := settings.Variable(name); set {
@@ -34,12 +38,12 @@ func (s *Session) settleCache(settings wire.Settings) error {
 	if cachingIsOff(getenv, settings.Applied.Model) {
 		return nil
 	}
-	s.cacheLifetime = chosenLifetime(getenv, settings.Effective.CacheLifetime, s.account.Provider)
-	if s.cacheLifetime != "" {
+	chosen := chosenLifetime(getenv, settings.UsersLifetime(), s.account.Provider)
+	s.cacheLifetime = cmp.Or(chosen, s.request.CacheLifetime)
+	if s.cacheLifetime == s.request.CacheLifetime {
 		return nil
 	}
-	s.cacheLifetime = fiveMinutes
-	return s.conn.Exchange(s.ctx, startLimit, s.beforePrompt, wire.SetCacheLifetime(fiveMinutes))
+	return s.conn.Exchange(s.ctx, startLimit, s.beforePrompt, wire.SetCacheLifetime(chosen))
 }
 
 func cachingIsOff(getenv func(string) string, model string) bool {

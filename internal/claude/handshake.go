@@ -26,8 +26,6 @@ type Request struct {
 	SystemPrompt string
 	// Instructions follow the system prompt.
 	Instructions string
-	// Caches is set if we may shorten the CLI's cache marks, and add one.
-	Caches bool
 	// Bulk says where that of the message is, for an error about its size.
 	Bulk       string
 	Supervisor Supervisor
@@ -111,7 +109,7 @@ func (s *Session) handshake(limit time.Duration) error {
 	var hookStatus wire.HookStatus
 	requests = append(requests, wire.ListRules(&s.rules), wire.GetHookStatus(&hookStatus))
 	var settings wire.Settings
-	if s.request.Caches {
+	if s.request.CacheLifetime != "" {
 		requests = append(requests, wire.GetSettings(&settings))
 	}
 	if err := s.conn.Exchange(s.ctx, limit, s.beforePrompt, requests...); err != nil {
@@ -124,7 +122,7 @@ func (s *Session) handshake(limit time.Duration) error {
 		return errNoHooks
 	}
 	s.account = Account(greeting.Account)
-	if !s.request.Caches {
+	if s.request.CacheLifetime == "" {
 		return nil
 	}
 	return s.settleCache(settings)

@@ -197,7 +197,7 @@ func TestBenchDiff(t *testing.T) {
 		b.check(err)
 		b.check(os.WriteFile(path, []byte(strings.ReplaceAll(string(content), "err", "problem")), 0o600))
 	}
-	race("A diff of 6 files in a large repository", "ms", 11, time.Second,
+	race("A diff of 6 files in a large repository", "ms", 21, time.Second,
 		b.timed("a call after the first", paris, b.call(b.serve(t, b.Server), "claude_prompt_with_context", "prompt", "Review", "diff", "HEAD")),
 		b.timed("git diff | claude -p", paris, b.run("", "sh", "-c", "git diff HEAD | claude -p Review")),
 		b.timed("claudecode-mcp ask", paris, b.run("", b.Server, "ask", "Review", "--diff", "HEAD")))

@@ -29,6 +29,8 @@ type Setup struct {
 	Confined     bool
 	AcceptEdits  bool
 	TrustProject bool
+	// CacheLifetime, if set, is what the CLI's cache marks start with. We may then add one.
+	CacheLifetime string
 
 	MaxTurns     int
 	MaxBudgetUSD float64
@@ -118,6 +120,7 @@ func (s Setup) flagSettings(deniedServers []deniedServer) string {
 		// A skill's inline commands would not pass the gate.
 		NoSkillCommands bool           `json:"disableSkillShellExecution"`
 		DeniedServers   []deniedServer `json:"deniedMcpServers,omitempty"`
+		CacheLifetime   string         `json:"promptCacheTtl,omitempty"`
 		Permissions     struct {
 			Deny        []string `json:"deny,omitempty"`
 			BlockReads  bool     `json:"blockReadsOutsideWorkingDirectories"`
@@ -127,6 +130,7 @@ func (s Setup) flagSettings(deniedServers []deniedServer) string {
 	settings.ExcludedInstructions = []string{"**"}
 	settings.NoSkillCommands = true
 	settings.DeniedServers = deniedServers
+	settings.CacheLifetime = s.CacheLifetime
 	settings.Permissions.Deny = s.Deny
 	settings.Permissions.BlockReads = s.Confined
 	settings.Permissions.BlockWrites = s.Confined

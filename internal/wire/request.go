@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -117,9 +118,15 @@ func SetCacheLifetime(lifetime string) Request { return apply(flagSettings{Cache
 // Settings are those of all sources, merged.
 type Settings struct {
 	Effective struct {
-		CacheLifetime string                     `json:"promptCacheTtl"`
-		Env           map[string]json.RawMessage `json:"env"`
+		Env map[string]json.RawMessage `json:"env"`
 	} `json:"effective"`
+	// Sources has the strongest last.
+	Sources []struct {
+		Name     string `json:"source"`
+		Settings struct {
+			CacheLifetime string `json:"promptCacheTtl"`
+		} `json:"settings"`
+	} `json:"sources"`
 	Applied struct {
 		Model string `json:"model"`
 	} `json:"applied"`
@@ -127,6 +134,17 @@ type Settings struct {
 
 // GetSettings asks for them.
 func GetSettings(into *Settings) Request { return Request{requestBody{Subtype: "get_settings"}, into} }
+
+// UsersLifetime is that of cache marks, if any settings but our own have one.
+func (s Settings) UsersLifetime() string {
+	lifetime := ""
+	for _, source := range s.Sources {
+		if source.Name != "flagSettings" {
+			lifetime = cmp.Or(source.Settings.CacheLifetime, lifetime)
+		}
+	}
+	return lifetime
+}
 
 // Variable is one that the settings define.
 func (s Settings) Variable(name string) (value string, set bool) {
