@@ -3,6 +3,7 @@
 package harness_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"testing"
@@ -22,19 +23,23 @@ func TestContractInstructions(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			check := func(who string, ask func() error) {
+			check := func(who, want string, ask func() error) {
 				s.api.Reset()
 				s.api.Add(harness.Reply{Blocks: []harness.Block{{Tool: "Read", Text: fmt.Sprintf(`{"file_path":%q}`, layouts.Read)}}})
 				if err := ask(); err != nil {
 					t.Fatal(who, err)
 				}
-				if got := layouts.Words(string(s.api.Requests()[1].Body)); got != layout.Want {
-					t.Errorf("%s:\n got %s\nwant %s", who, got, layout.Want)
+				if got := layouts.Words(string(s.api.Requests()[1].Body)); got != want {
+					t.Errorf("%s:\n got %s\nwant %s", who, got, want)
 				}
 			}
-			check("the CLI", s.command(s.Claude, "-p", "--tools=Read", "Hi").Run)
+			theirs := layout.Want
+			if s.OtherVersion {
+				theirs = cmp.Or(layout.Oldest, layout.Want)
+			}
+			check("the CLI", theirs, s.command(s.Claude, "-p", "--tools=Read", "Hi").Run)
 			for _, trust := range []string{"--trust-project=false", "--trust-project"} {
-				check(trust, func() error {
+				check(trust, layout.Want, func() error {
 					_, err := s.serve(t, s.Server, "--warm=0", trust).Call("claude_prompt", json.RawMessage(`{"prompt":"Hi"}`)).Await()
 					return err
 				})

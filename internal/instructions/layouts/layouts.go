@@ -18,6 +18,8 @@ type Layout struct {
 	Files map[string]string
 	// Want are the words in capitals that Claude is given once it has read Read.
 	Want string
+	// Oldest, if set, is what the oldest CLI that we accept loads by itself. The server gives Want there too.
+	Oldest string
 }
 
 // Read is the file of the project that Claude reads, or is sent.
@@ -51,7 +53,7 @@ var All = map[string]Layout{
 		"api/.claude/rules/nested.md":  rule("v1/*.go", "W_NESTED"),
 	}},
 	"linked rules": {Want: "W_LINKED", Files: map[string]string{".claude/rules": "-> ../shared", "shared/a.md": "W_LINKED", "shared/loop": "-> ."}},
-	"imports": {Want: "W_ANCHOR W_BOLD W_ITEM W_PAREN W_SPACED W_STOP W_UNDERSCORE", Files: map[string]string{
+	"imports": {Want: "W_ANCHOR W_BOLD W_ITEM W_PAREN W_SPACED W_STOP W_UNDERSCORE", Oldest: "W_ANCHOR W_BOLD W_ITEM W_SPACED W_UNDERSCORE", Files: map[string]string{
 		"CLAUDE.md": "**@docs/bold.md** (see @docs/paren.md) and @docs/anchor.md#part, @docs/under_score_d.md\n\nRead @docs/stop.md.\n\n- @docs/item.md\n- @docs/sp\\ aced.md\n\n" +
 			"me@docs/mail.md `@docs/span.md`\n\n~~~\n@docs/tilde.md\n~~~\n\n```\n@docs/fence.md\n```\n\nText.\n\n    @docs/indented.md\n\n<!-- @docs/comment.md -->\n",
 		"docs/bold.md": "W_BOLD", "docs/paren.md": "W_PAREN", "docs/anchor.md": "W_ANCHOR", "docs/under_score_d.md": "W_UNDERSCORE", "docs/stop.md": "W_STOP",
