@@ -124,16 +124,12 @@ func (g *Gate) subject(args arguments) string {
 	return text.Clip(g.policy.Redact(subject), 200)
 }
 
-var spillNotice = regexp.MustCompile(`\A<persisted-output>\n.* saved to: (.+)\n`)
-
-// NoteResult opens the file to which the CLI has moved a long result. A project's file can imitate
-// the notice, so it counts only if the file is named after the tool use, which no earlier one is.
+// NoteResult opens the file to which the CLI has moved a long result.
 func (g *Gate) NoteResult(useID, result string) {
-	notice := spillNotice.FindStringSubmatch(result)
-	if notice != nil && filepath.Base(notice[1]) == useID+".txt" {
+	if file := paths.Spill(useID, result); file != "" {
 		g.mu.Lock()
 		defer g.mu.Unlock()
-		g.spills = append(g.spills, filepath.Clean(notice[1]))
+		g.spills = append(g.spills, file)
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"claudecode-mcp/internal/fault"
+	"claudecode-mcp/internal/paths"
 	"claudecode-mcp/internal/proc"
 	"claudecode-mcp/internal/text"
 )
@@ -34,9 +35,9 @@ type Conn struct {
 	input    chan func(io.Writer)
 	events   chan Event
 	// done is closed once the CLI has gone and all its output is read. err then tells why.
-	done    chan struct{}
-	err     error
-	session string
+	done   chan struct{}
+	err    error
+	spills []string
 }
 
 // Open takes over a process that has just started.
@@ -84,10 +85,10 @@ func (c *Conn) Abort() {
 	})
 }
 
-// Wait returns when the CLI and its children have gone, with the id of its session if it had one.
-func (c *Conn) Wait() (session string) {
+// Wait returns when the CLI and its children have gone, with the files in which it kept long tool results.
+func (c *Conn) Wait() (spills []string) {
 	<-c.done
-	return c.session
+	return c.spills
 }
 
 func jsonLine(value any) func(io.Writer) {
@@ -146,13 +147,18 @@ func (c *Conn) deliverAll() error {
 			return err
 		}
 		for _, event := range events {
-			if started, ok := event.(Init); ok {
-				c.session = started.Session
-			}
+			c.noteSpill(event)
 			select {
 			case c.events <- event:
 			case <-c.process.Stopping(): // Nobody listens any more.
 			}
 		}
+	}
+}
+
+func (c *Conn) noteSpill(event Event) {
+	result, _ := event.(ToolResult)
+	if file := paths.Spill(result.ID, result.Text); file != "" {
+		c.spills = append(c.spills, file)
 	}
 }

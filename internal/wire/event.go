@@ -10,9 +10,8 @@ type Event any
 
 // Init starts a turn.
 type Init struct {
-	Model   string
-	Tools   []string
-	Session string
+	Model string
+	Tools []string
 }
 
 // MessageStart says that the API has begun a response.

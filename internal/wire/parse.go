@@ -34,7 +34,6 @@ type line struct {
 	// System lines.
 	Model        string    `json:"model"`
 	Tools        []string  `json:"tools"`
-	Session      string    `json:"session_id"`
 	Attempt      int       `json:"attempt"`
 	MaxRetries   int       `json:"max_retries"`
 	RetryDelayMS float64   `json:"retry_delay_ms"`
@@ -153,7 +152,7 @@ func (l *line) request() Event {
 func (l *line) system() []Event {
 	switch l.Subtype {
 	case "init":
-		return []Event{Init{l.Model, l.Tools, l.Session}}
+		return []Event{Init{l.Model, l.Tools}}
 	case "permission_denied":
 		return []Event{ToolRefused{l.ToolUseID}}
 	case "compact_boundary":
