@@ -49,7 +49,8 @@ func (d *differ) collect(ctx context.Context) error {
 		return err
 	})
 	run(true, d.readCommits)
-	run(true, func(ctx context.Context) (err error) {
+	d.branch = git.CheckedOut(d.Repo.Root)
+	run(d.branch == "", func(ctx context.Context) (err error) {
 		d.branch, err = d.Repo.Branch(ctx)
 		return err
 	})
