@@ -105,9 +105,12 @@ func Make(ctx context.Context, policy *access.Policy, request Request) (*Diff, e
 	slices.SortStableFunc(d.files, func(a, b *file) int { return strings.Compare(a.name, b.name) })
 
 	diff := &Diff{Text: d.render(), Summary: d.summary(), Checkout: d.checkout(), differ: d}
-	uncommitted := d.uncommitted()
+	uncommitted := map[string]bool{}
+	for _, name := range d.uncommitted() {
+		uncommitted[name] = true
+	}
 	for _, f := range d.files {
-		diff.list(f, d.Tip == d.head && !slices.Contains(uncommitted, f.name))
+		diff.list(f, d.Tip == d.head && !uncommitted[f.name])
 	}
 	for folder := range d.newFolders {
 		diff.NotShown.Add(folder+"/", omit.NewFolder)
@@ -134,7 +137,15 @@ func (d *differ) dropClosed() {
 func (diff *Diff) list(f *file, onDisk bool) {
 	tooLarge := errors.Is(f.notShown, omit.TooLarge)
 	mustBeSent := f.named || !diff.differ.request.canFetch()
-	diff.Files = append(diff.Files, File{f.name, f.place.Path, len(f.patch), tooLarge, tooLarge && mustBeSent, onDisk, diff.differ.To})
+	diff.Files = append(diff.Files, File{
+		Name:      f.name,
+		Path:      f.place.Path,
+		Bytes:     len(f.patch),
+		TooLarge:  tooLarge,
+		OverLimit: tooLarge && mustBeSent,
+		OnDisk:    onDisk,
+		Commit:    diff.differ.To,
+	})
 	if f.notShown != nil {
 		diff.NotShown.Add(f.name, f.notShown)
 	} else {
@@ -173,12 +184,14 @@ func (d *differ) unchangedPaths() []string {
 	var unchanged []string
 	for _, name := range d.named {
 		matches := func(f *file) bool { return paths.Holds(name, f.New.Name) || paths.Holds(name, f.Old.Name) }
-		if !strings.ContainsAny(name, "*?[") && !slices.ContainsFunc(d.files, matches) {
+		if !isGlob(name) && !slices.ContainsFunc(d.files, matches) {
 			unchanged = append(unchanged, d.Shown(name))
 		}
 	}
 	return unchanged
 }
+
+func isGlob(pathspec string) bool { return strings.ContainsAny(pathspec, "*?[") }
 
 // uncommitted names the files whose changes on disk the diff does not cover.
 func (d *differ) uncommitted() []string {
@@ -253,7 +266,7 @@ func (d *differ) empty(ctx context.Context) error {
 		return fmt.Errorf("none of its changes can be sent. %s\n%s\nTo send a likely secret all the same, name it in `files` and leave out the diff", d.summary(), d.unlisted)
 	}
 	for _, name := range d.named {
-		if !strings.ContainsAny(name, "*?[") && !paths.Exists(d.Path(name)) {
+		if !isGlob(name) && !paths.Exists(d.Path(name)) {
 			return fmt.Errorf("there is no path %s. Check it: paths start at %s", omit.Label(d.Shown(name)), d.policy.Project)
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"math"
 	"os"
 	"path"
 	"slices"
@@ -203,17 +202,10 @@ func (d *differ) judge(ctx context.Context, f *file, attributes git.Attributes) 
 		return
 	}
 	bulk := omit.Bulk(f.name, attributes)
-	if f.Status == untracked && (bulk == nil || f.named) {
-		d.readUntracked(ctx, f)
-	}
-	if (bulk == nil || f.named) && d.gitMisreads(ctx, f) {
-		d.compareAsText(ctx, f)
-	}
-	if bulk == nil && !f.named && d.isMinified(ctx, f) {
-		bulk = omit.Minified
-	}
 	if bulk != nil && !f.named {
 		f.leaveOut(bulk)
+	} else {
+		d.readContent(ctx, f)
 	}
 	isPureRename := f.Status == 'R' && f.added+f.removed == 0 && f.Old.Mode == f.New.Mode && !f.resaved
 	if isPureRename && !errors.Is(f.notShown, omit.BinaryChange) {
@@ -221,6 +213,19 @@ func (d *differ) judge(ctx context.Context, f *file, attributes git.Attributes) 
 	}
 	if f.KeyLike && f.notShown == nil && f.closed == nil {
 		f.closed = d.screen(ctx, f, fromDisk)
+	}
+}
+
+// readContent completes a patch from the file itself, where git's is missing or would mislead.
+func (d *differ) readContent(ctx context.Context, f *file) {
+	if f.Status == untracked {
+		d.readUntracked(ctx, f)
+	}
+	if d.gitMisreads(ctx, f) {
+		d.compareAsText(ctx, f)
+	}
+	if !f.named && d.isMinified(ctx, f) {
+		f.leaveOut(omit.Minified)
 	}
 }
 
@@ -255,7 +260,7 @@ func (d *differ) readUntracked(ctx context.Context, f *file) {
 	if f.closed != nil {
 		return
 	}
-	_, err := excerpt.Scan(ctx, place.Read, excerpt.Range{First: 1, Last: math.MaxInt}, func(_ int, line []byte) error {
+	_, err := excerpt.Scan(ctx, place.Read, excerpt.AllLines, func(_ int, line []byte) error {
 		f.add(bytes.TrimSuffix(line, []byte("\n")))
 		return f.notShown
 	})

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"slices"
 
 	"claudecode-mcp/internal/access"
@@ -24,10 +23,6 @@ const (
 	// manyEndings is the number of changed line endings from which they hide a real change.
 	manyEndings = 50
 )
-
-func (d *differ) oldSource(ctx context.Context, f *file) excerpt.Source {
-	return d.blobSource(ctx, f.Old.Blob)
-}
 
 func (d *differ) newSource(ctx context.Context, f *file) excerpt.Source {
 	if d.isFromDisk(f) {
@@ -82,7 +77,7 @@ func isUTF16(source excerpt.Source) bool {
 
 // compareAsText replaces git's patch by one of the decoded lines, if both sides are text.
 func (d *differ) compareAsText(ctx context.Context, f *file) {
-	before, oldErr := plainText(ctx, d.oldSource(ctx, f))
+	before, oldErr := plainText(ctx, d.blobSource(ctx, f.Old.Blob))
 	after, newErr := plainText(ctx, d.newSource(ctx, f))
 	if oldErr != nil || newErr != nil {
 		return
@@ -94,7 +89,7 @@ func (d *differ) compareAsText(ctx context.Context, f *file) {
 }
 
 func plainText(ctx context.Context, source excerpt.Source) (plain []byte, err error) {
-	_, err = excerpt.Scan(ctx, source, excerpt.Range{First: 1, Last: math.MaxInt}, func(_ int, line []byte) error {
+	_, err = excerpt.Scan(ctx, source, excerpt.AllLines, func(_ int, line []byte) error {
 		plain = append(append(plain, bytes.TrimRight(line, "\r\n")...), '\n')
 		if len(plain) > maxComparedBytes {
 			return text.ErrTooLong

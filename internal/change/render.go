@@ -34,7 +34,7 @@ func WriteLog(out *strings.Builder, commits []git.Commit, room int, heading func
 		fmt.Fprintf(out, "%s %s\n", heading(commit), text.Clip(subject, 300))
 		body = strings.TrimSpace(body)
 		if limit := min(maxMessageBytes, max(0, room)); len(body) > limit {
-			body = strings.ToValidUTF8(body[:limit], "") + "…"
+			body = text.Head(body, limit) + "…"
 		}
 		room -= len(body)
 		for line := range strings.SplitSeq(body, "\n") {

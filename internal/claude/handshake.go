@@ -26,7 +26,7 @@ type Request struct {
 	SystemPrompt string
 	// Instructions follow the system prompt.
 	Instructions string
-	// Bulk says where that of the message is, for an error about its size.
+	// Bulk names the largest parts of the message, for an error about its size.
 	Bulk       string
 	Supervisor Supervisor
 	// Watched are the tools whose output the supervisor sees.

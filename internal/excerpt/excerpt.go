@@ -61,7 +61,7 @@ func Read(ctx context.Context, source Source, lines Range, limit int) (Excerpt, 
 // Resolve gives a range its first and last line. For a tail, that takes a pass over the file.
 func (r Range) Resolve(ctx context.Context, source Source) (Range, error) {
 	if r.IsWhole() {
-		return Range{First: 1, Last: math.MaxInt}, nil
+		return AllLines, nil
 	}
 	if r.Tail == 0 {
 		return r, nil
@@ -133,7 +133,7 @@ const maxSurveyBytes = 64 << 20
 func Survey(ctx context.Context, source Source) (cleaner Cleaner, err error) {
 	var scratch []byte
 	read := 0
-	_, err = Scan(ctx, source, Range{First: 1, Last: math.MaxInt}, func(_ int, line []byte) error {
+	_, err = Scan(ctx, source, AllLines, func(_ int, line []byte) error {
 		scratch = cleaner.Append(scratch[:0], line)
 		read += len(line)
 		if read > maxSurveyBytes {

@@ -20,6 +20,9 @@ var (
 	errNoRange  = errors.New("that is no range. Lines count from 1. Write path:10-40, path:4800- for the rest, or path:-200 for the last 200")
 )
 
+// AllLines is the resolved range of a whole file.
+var AllLines = Range{First: 1, Last: math.MaxInt}
+
 // CutRange takes ":10", ":10-40", ":4800-" or ":-200" off a path. A path with none stays whole.
 func CutRange(entry string) (path string, lines Range, err error) {
 	parts := rangeSuffix.FindStringSubmatch(entry)

@@ -60,7 +60,7 @@ func parseFile(record string) File {
 	return File{Name: name, MayBeLink: mode == LinkMode, Sparse: tag == "S", Nested: mode == SubmoduleMode}
 }
 
-// Unversioned lends use a repository for a folder that is in none, and in which all is untracked.
+// Unversioned calls use with an empty repository for a folder that is in none, so all is untracked.
 // The .gitignore and .gitattributes files from root down count.
 func Unversioned(root, dir string, use func(*Repo) error) error {
 	empty, err := os.MkdirTemp("", "claudecode-mcp-")

@@ -40,7 +40,7 @@ func (q query) diff(ctx context.Context) (string, error) {
 			q.opened.Store(opening{diff.Files[0].Path, ""}, true)
 		}
 	} else if len(output) > maxOutputBytes {
-		output = strings.ToValidUTF8(output[:maxOutputBytes], "") + "\n[Cut. For more, name one file in path.]\n"
+		output = text.Head(output, maxOutputBytes) + "\n[Cut. For more, name one file in path.]\n"
 	}
 	if slices.ContainsFunc(diff.Files, func(file change.File) bool { return file.TooLarge }) {
 		output += "[For a patch that is not shown, name its file in path.]\n"
@@ -89,5 +89,5 @@ func fitted(piece string) string {
 		return piece
 	}
 	left := text.Size(len(piece) - maxOutputBytes/2)
-	return strings.ToValidUTF8(piece[:maxOutputBytes/2], "") + "\n[" + left + " are cut here. For removed lines, use show at the old rev.]\n"
+	return text.Head(piece, maxOutputBytes/2) + "\n[" + left + " are cut here. For removed lines, use show at the old rev.]\n"
 }

@@ -113,8 +113,13 @@ func (q query) blame(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if seen, err := excerpt.Scan(ctx, file.source, excerpt.Range{First: lines.First, Last: lines.First}, ignoreLine); err != nil || seen < lines.First {
-		return "", cmp.Or(err, fmt.Errorf("the file has only %s", text.Count(seen, "line")))
+	firstLine := excerpt.Range{First: lines.First, Last: lines.First}
+	seen, err := excerpt.Scan(ctx, file.source, firstLine, ignoreLine)
+	if err != nil {
+		return "", err
+	}
+	if seen < lines.First {
+		return "", fmt.Errorf("the file has only %s", text.Count(seen, "line"))
 	}
 	count := min(lines.Last-lines.First, maxBlamedLines) + 1
 	blamed, err := file.repo.Blame(ctx, file.commit, file.name, fmt.Sprintf("%d,+%d", lines.First, count))
@@ -146,7 +151,7 @@ func clipped(cleaner *excerpt.Cleaner, line []byte) string {
 	const limit = 500
 	clean := string(cleaner.Append(nil, line))
 	if len(clean) > limit {
-		return strings.ToValidUTF8(clean[:limit], "") + "…\n"
+		return text.Head(clean, limit) + "…\n"
 	}
 	return clean
 }

@@ -19,8 +19,8 @@ var usualDirs = []string{
 	"AppData/Roaming/npm", "AppData/Local/Microsoft/WinGet/Links", ".nvm/versions/node/*/bin",
 }
 
-// managedDirs come last, since an old version that is left in one must not hide a current CLI.
-var managedDirs = []string{
+// versionManagerDirs come last, since an old version that is left in one must not hide a current CLI.
+var versionManagerDirs = []string{
 	".local/share/fnm/node-versions/*/installation/bin", "Library/Application Support/fnm/node-versions/*/installation/bin",
 	".local/share/mise/installs/node/*/bin", ".asdf/installs/nodejs/*/bin",
 }
@@ -38,7 +38,7 @@ func Find(named string) (string, error) {
 	if path := findIn("claude", paths.SearchDirs()); path != "" {
 		return path, nil
 	}
-	if path := findIn("claude", slices.Concat(underHome(usualDirs), homebrewDirs(), underHome(managedDirs))); path != "" {
+	if path := findIn("claude", slices.Concat(underHome(usualDirs), homebrewDirs(), underHome(versionManagerDirs))); path != "" {
 		return path, nil
 	}
 	return "", fault.CLINotFound.Errorf(

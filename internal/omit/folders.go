@@ -81,7 +81,7 @@ const maxLabelBytes = 1000
 // Label quotes a name that would otherwise break its line or its list.
 func Label(name string) string {
 	if len(name) > maxLabelBytes {
-		name = strings.ToValidUTF8(name[:maxLabelBytes], "") + "…"
+		name = text.Head(name, maxLabelBytes) + "…"
 	}
 	quoted := strconv.Quote(name)
 	if quoted != `"`+name+`"` || strings.Contains(name, ",") {

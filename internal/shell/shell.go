@@ -49,7 +49,7 @@ func isPlain(node syntax.Node) bool {
 // powerShellWords leaves out all that could chain, expand, call or redirect, inside quotes too.
 var powerShellWords = regexp.MustCompile(`^[\pL\pN _./\\:=,*?+'"~^\[\]-]+$`)
 
-// PowerShell is Bash for that shell.
+// PowerShell returns the one command of a script, if it has only plain words.
 func PowerShell(script string) (string, error) {
 	command := strings.TrimSpace(script)
 	if !powerShellWords.MatchString(command) {
