@@ -1,6 +1,7 @@
 package access
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -41,6 +42,16 @@ func (l denyList) denies(tool string, place Place) error {
 func (p *Policy) denied(tool string, place Place) error {
 	for _, list := range p.lists {
 		if err := list.denies(tool, place); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// deniedToRead applies the rules for Read, and those for one more tool if it is given.
+func (p *Policy) deniedToRead(place Place, tool string) error {
+	for _, tool := range slices.Compact([]string{"Read", cmp.Or(tool, "Read")}) {
+		if err := cmp.Or(p.denied(tool, place), p.deniedInWorktree(tool, place)); err != nil {
 			return err
 		}
 	}

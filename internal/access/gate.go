@@ -7,8 +7,6 @@ import (
 	"errors"
 	"net/url"
 	"path/filepath"
-	"regexp"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -17,6 +15,7 @@ import (
 
 	"claudecode-mcp/internal/paths"
 	"claudecode-mcp/internal/rule"
+	"claudecode-mcp/internal/secret"
 	"claudecode-mcp/internal/shell"
 	"claudecode-mcp/internal/text"
 )
@@ -24,6 +23,7 @@ import (
 var (
 	errNotAllowed = errors.New("no --access or --allow setting admits it")
 	errMalformed  = errors.New("its input is malformed")
+	errMarker     = errors.New("its text has the marker of a masked secret, which must not end up in a file")
 )
 
 // Use is what Claude wants to do.
@@ -65,13 +65,15 @@ type arguments struct {
 	subject string
 	// searched is where a search starts.
 	searched string
+	// hasMarker is set if any argument has the marker of a masked secret.
+	hasMarker bool
 }
 
 func (a arguments) filePath() string {
 	if a.file == "" {
 		return ""
 	}
-	return filepath.Clean(absolute(a.cwd, a.file))
+	return filepath.Clean(paths.AsToolsRead(a.cwd, a.file))
 }
 
 // arguments matches keys exactly, as the CLI does. A struct would let "FILE_PATH" stand in for
@@ -81,6 +83,11 @@ func (g *Gate) arguments(use Use) (arguments, error) {
 	var given map[string]json.RawMessage
 	if json.Unmarshal(use.Input, &given) != nil {
 		return args, errMalformed
+	}
+	for _, value := range given {
+		var argument string
+		_ = json.Unmarshal(value, &argument) // Only a string can be written to a file.
+		args.hasMarker = args.hasMarker || secret.HasMarker([]byte(argument))
 	}
 	known := tools[use.Tool]
 	for target, name := range map[*string]string{&args.file: known.file, &args.subject: known.subject, &args.searched: "path"} {
@@ -99,6 +106,9 @@ func (g *Gate) Judge(ctx context.Context, use Use) Verdict {
 	verdict := Verdict{Denial: err, Subject: g.subject(args), File: args.filePath(), Writes: known.effect == writesFiles}
 	if !g.policy.gives(use.Tool) {
 		verdict.Denial = errNotAllowed
+	}
+	if verdict.Denial == nil && known.effect.changesThings() && args.hasMarker {
+		verdict.Denial = errMarker
 	}
 	if verdict.Denial == nil && known.judge != nil {
 		verdict.Denial = known.judge(g, ctx, args)
@@ -124,9 +134,9 @@ func (g *Gate) subject(args arguments) string {
 	return text.Clip(g.policy.Redact(subject), 200)
 }
 
-// NoteResult opens the file to which the CLI has moved a long result.
-func (g *Gate) NoteResult(useID, result string) {
-	if file := paths.Spill(useID, result); file != "" {
+// OpenSpill lets Claude read a file to which the CLI has moved a long result. It ignores "".
+func (g *Gate) OpenSpill(file string) {
+	if file != "" {
 		g.mu.Lock()
 		defer g.mu.Unlock()
 		g.spills = append(g.spills, file)
@@ -139,23 +149,29 @@ func (g *Gate) isSpill(path string) bool {
 	return slices.Contains(g.spills, path)
 }
 
-func (g *Gate) readable(path string) error {
-	if g.isSpill(path) {
-		return nil
-	}
-	place, err := g.policy.Findable(path)
-	if err != nil {
+// admits returns a check for judgePath.
+func (g *Gate) admits(asker Asker) func(string) error {
+	return func(path string) error {
+		_, err := g.policy.Admit(path, asker)
 		return err
 	}
-	return g.policy.ScreenFile(place)
 }
 
 func (g *Gate) judgeRead(_ context.Context, args arguments) error {
-	return judgePath(args.cwd, args.file, g.readable)
+	return judgePath(args.cwd, args.file, func(path string) error {
+		if g.isSpill(path) {
+			return nil
+		}
+		place, err := g.policy.Admit(path, Model)
+		if err != nil {
+			return err
+		}
+		return place.checkNothingMasked()
+	})
 }
 
 func (g *Gate) judgeGrep(_ context.Context, args arguments) error {
-	return judgePath(args.cwd, args.searched, g.readable)
+	return judgePath(args.cwd, args.searched, g.admits(Grep))
 }
 
 func (g *Gate) judgeGlob(_ context.Context, args arguments) error {
@@ -163,10 +179,10 @@ func (g *Gate) judgeGlob(_ context.Context, args arguments) error {
 	if strings.Contains(below, "../") {
 		return ErrOutside
 	}
-	if err := judgePath(args.cwd, args.searched, g.readable); err != nil {
+	if err := judgePath(args.cwd, args.searched, g.admits(Glob)); err != nil {
 		return err
 	}
-	return judgePath(absolute(args.cwd, args.searched), base, g.readable)
+	return judgePath(paths.AsToolsRead(args.cwd, args.searched), base, g.admits(Glob))
 }
 
 func (g *Gate) judgeWrite(ctx context.Context, args arguments) error {
@@ -196,7 +212,7 @@ func (g *Gate) judgeFetch(_ context.Context, args arguments) error {
 
 // judgePath checks both meanings of "link/..": with the link followed first, and without.
 func judgePath(cwd, path string, check func(string) error) error {
-	path = absolute(cwd, path)
+	path = paths.AsToolsRead(cwd, path)
 	if err := check(filepath.Clean(path)); err != nil {
 		return err
 	}
@@ -208,22 +224,4 @@ func judgePath(cwd, path string, check func(string) error) error {
 		return nil // It leads nowhere that way.
 	}
 	return check(resolved)
-}
-
-// posixDrive is how Git Bash writes a drive: /c/x is C:\x.
-var posixDrive = regexp.MustCompile(`^/([a-zA-Z])/`)
-
-// absolute reads a path as the CLI's tools do, and keeps its "..".
-func absolute(cwd, path string) string {
-	path = paths.ExpandHome(strings.TrimSpace(path))
-	if runtime.GOOS == "windows" {
-		path = posixDrive.ReplaceAllString(path, `$1:\`)
-	}
-	if filepath.IsAbs(path) {
-		return path
-	}
-	if strings.HasPrefix(filepath.ToSlash(path), "/") { // On Windows, the root of the current drive.
-		return filepath.VolumeName(cwd) + path
-	}
-	return cwd + string(filepath.Separator) + path
 }

@@ -109,30 +109,32 @@ type verdictCase struct {
 
 var verdictCases = map[string]verdictCase{
 	"the defaults": {uses: map[string]string{
-		"Read a.txt":                   admitted,
-		"Read $/extra/b.txt":           admitted,
-		"Read ../outside/s.txt":        outside,
-		"Read  ../outside/s.txt ":      outside,
-		"Read ~/notes.txt":             outside,
-		"Read $/project-2/a.txt":       outside,
-		`Read {"file_path":1}`:         "malformed",
-		`Read {"file_path":"a.txt"`:    "malformed",
-		"Grep word":                    admitted,
-		`Grep {"path":".."}`:           outside,
-		"Glob **/*.go":                 admitted,
-		"Glob ../outside/*":            outside,
-		"Glob $/outside/*":             outside,
-		"Glob */../../outside/*":       outside,
-		"Glob {docs,../outside}/*":     outside,
-		`Glob {"path":"../outside"}`:   outside,
-		"Write a.txt":                  notAllowed,
-		"Bash ls":                      notAllowed,
-		"WebFetch https://example.com": notAllowed,
-		"mcp__theirs__tool x":          notAllowed,
+		"Read a.txt":                            admitted,
+		"Read $/extra/b.txt":                    admitted,
+		"Read ../outside/s.txt":                 outside,
+		"Read  ../outside/s.txt ":               outside,
+		"Read ~/notes.txt":                      outside,
+		"Read $/project-2/a.txt":                outside,
+		`Read {"file_path":1}`:                  "malformed",
+		`Read {"file_path":"a.txt"`:             "malformed",
+		"mcp__repo__grep word":                  admitted,
+		`mcp__repo__grep {"path":".."}`:         outside,
+		"mcp__repo__glob **/*.go":               admitted,
+		"mcp__repo__glob ../outside/*":          outside,
+		"mcp__repo__glob $/outside/*":           outside,
+		"mcp__repo__glob */../../outside/*":     outside,
+		"mcp__repo__glob {docs,../outside}/*":   outside,
+		`mcp__repo__glob {"path":"../outside"}`: outside,
+		"Grep word":                             notAllowed,
+		"Glob *":                                notAllowed,
+		"Write a.txt":                           notAllowed,
+		"Bash ls":                               notAllowed,
+		"WebFetch https://example.com":          notAllowed,
+		"mcp__theirs__tool x":                   notAllowed,
 
 		`Read {"file_path":"../outside/s.txt","FILE_PATH":"a.txt"}`: outside,
 	}},
-	"no access": {settings: Settings{Level: None}, uses: map[string]string{"Read a.txt": notAllowed, "Grep x": notAllowed}},
+	"no access": {settings: Settings{Level: None}, uses: map[string]string{"Read a.txt": notAllowed, "mcp__repo__grep x": notAllowed}},
 	"links": {
 		settings: Settings{Level: Edit},
 		files: map[string]string{
@@ -229,20 +231,20 @@ var verdictCases = map[string]verdictCase{
 			"project/build":                       "a file",
 		},
 		uses: map[string]string{
-			"Read docs/a.md":       "rule Read(/docs)",
-			"Read DOCS/a.md":       "rule Read(/docs)",
-			"Write docs/new.md":    "rule Read(/docs)",
-			"Read sub/docs/a.md":   admitted,
-			"Read sub/a.log":       "rule Read(*.log)",
-			"Read $/extra/a.log":   "rule Read(*.log)",
-			"Read open.log":        admitted,
-			"Read build":           admitted,
-			"Read sub/build/a":     "rule Read(build/)",
-			"Read frozen/a":        admitted,
-			"Write frozen/a":       "rule Edit(frozen/**)",
-			"Read asked.txt":       "rule Read(asked.txt)",
-			"Read users.txt":       "rule Read(//**/users.txt)",
-			`Grep {"path":"docs"}`: "rule Read(/docs)",
+			"Read docs/a.md":                  "rule Read(/docs)",
+			"Read DOCS/a.md":                  "rule Read(/docs)",
+			"Write docs/new.md":               "rule Read(/docs)",
+			"Read sub/docs/a.md":              admitted,
+			"Read sub/a.log":                  "rule Read(*.log)",
+			"Read $/extra/a.log":              "rule Read(*.log)",
+			"Read open.log":                   admitted,
+			"Read build":                      admitted,
+			"Read sub/build/a":                "rule Read(build/)",
+			"Read frozen/a":                   admitted,
+			"Write frozen/a":                  "rule Edit(frozen/**)",
+			"Read asked.txt":                  "rule Read(asked.txt)",
+			"Read users.txt":                  "rule Read(//**/users.txt)",
+			`mcp__repo__grep {"path":"docs"}`: "rule Read(/docs)",
 		},
 	},
 	"secrets": {
@@ -250,19 +252,21 @@ var verdictCases = map[string]verdictCase{
 		allow:    []string{"Read(opened.env)"},
 		files:    map[string]string{"project/.env": "", "project/key.txt": keyFile, "project/credentials/a.go": "", "project/opened.env": keyFile},
 		uses: map[string]string{
-			"Read .env":                   isSecret,
-			"Read key.txt":                isSecret,
-			"Read .git/config":            isSecret,
-			"Read $/extra/id_rsa":         isSecret,
-			`Grep {"path":".env"}`:        isSecret,
-			`Grep {"path":".git"}`:        isSecret,
-			"Glob .git/*":                 isSecret,
-			"Edit .env":                   isSecret,
-			"Edit key.txt":                isSecret,
-			"Write new.env":               admitted,
-			"Read opened.env":             admitted,
-			"Read .env.example":           admitted,
-			`Grep {"path":"credentials"}`: admitted,
+			"Read .env":                       aSecret,
+			"Read key.txt":                    "gives it masked",
+			"Read .git/config":                aSecret,
+			"Read $/extra/id_rsa":             aSecret,
+			`mcp__repo__grep {"path":".env"}`: aSecret,
+			`mcp__repo__grep {"path":".git"}`: aSecret,
+			"mcp__repo__glob .git/*":          aSecret,
+			"Edit .env":                       aSecret,
+			"Edit key.txt":                    aSecret,
+			`Write {"file_path":"b.txt","content":"[masked GitHub token 3fa1]"}`:  "marker of a masked secret",
+			`Edit {"file_path":"a.txt","new_string":"[masked private key 3fa1]"}`: "marker of a masked secret",
+			"Write new.env":                          admitted,
+			"Read opened.env":                        admitted,
+			"Read .env.example":                      admitted,
+			`mcp__repo__grep {"path":"credentials"}`: admitted,
 		},
 	},
 	"what steers an agent": {settings: Settings{Level: Edit}, allow: []string{"Edit(AGENTS.md)", "Edit(.roo/**)"}, uses: map[string]string{
@@ -285,9 +289,18 @@ var verdictCases = map[string]verdictCase{
 			"Read $/tree/a.txt":     admitted,
 			"Read $/tree/docs/a.md": "rule Read(/docs)",
 			"Read $/tree/theirs":    "rule Read(/theirs)",
-			"Read $/tree/.env":      isSecret,
+			"Read $/tree/.env":      aSecret,
 			"Write $/tree/a.txt":    outside,
 			"Read $/outside/s.txt":  outside,
+		},
+	},
+	"rules for the CLI's own searches": {
+		files: map[string]string{"project/.claude/settings.json": denying("Grep(docs)", "Glob")},
+		uses: map[string]string{
+			`mcp__repo__grep {"path":"docs"}`: "rule Grep(docs)",
+			"mcp__repo__grep word":            admitted,
+			"mcp__repo__glob *":               "rule Glob",
+			"Read docs/a.md":                  admitted,
 		},
 	},
 	"a rule for a whole tool": {
@@ -330,26 +343,14 @@ func checkDenial(t *testing.T, what string, denial error, reason string) {
 	}
 }
 
-func TestOnlyAnOwnSpillFileIsOpened(t *testing.T) {
-	w := newWorld(t, nil)
-	gate := NewGate(w.policy(Settings{}))
-	notice := "<persisted-output>\nOutput too large. Full output saved to: "
-	gate.NoteResult("toolu_1", notice+w.path("outside/toolu_1.txt")+"\n")
-	gate.NoteResult("toolu_2", notice+w.path("outside/s.txt")+"\n")
-	gate.NoteResult("toolu_3", "1\t"+notice+w.path("outside/toolu_3.txt")+"\n")
-	for name, reason := range map[string]string{"toolu_1.txt": admitted, "s.txt": outside, "toolu_3.txt": outside} {
-		checkDenial(t, name, gate.Judge(t.Context(), w.use("Read $/outside/"+name)).Denial, reason)
-	}
-}
-
 func TestActivities(t *testing.T) {
 	w := newWorld(t, map[string]string{"home/.claude/settings.json": `{"env":{"MY_TOKEN":"hunter2hunter2"}}`})
 	gate := NewGate(w.policy(Settings{}))
 	for use, want := range map[string]string{
-		"Read $/project/docs/a.md":           "Reading docs/a.md",
-		`Grep {"pattern":"x","path":"docs"}`: "Searching for x in docs",
-		"Bash login hunter2hunter2":          "Running login [redacted]",
-		"Novelty x":                          "Using Novelty",
+		"Read $/project/docs/a.md":                      "Reading docs/a.md",
+		`mcp__repo__grep {"pattern":"x","path":"docs"}`: "Searching for x in docs",
+		"Bash login hunter2hunter2":                     "Running login [redacted]",
+		"Novelty x":                                     "Using Novelty",
 	} {
 		if got := gate.Activity(w.use(use)); got != want {
 			t.Errorf("%s: got %q, want %q", use, got, want)

@@ -41,7 +41,7 @@ type settingsFile struct {
 
 // Load reads the deny rules that hold now. It fails rather than skip any.
 func Load(settings Settings) (*Policy, error) {
-	p := &Policy{Settings: settings}
+	p := &Policy{Settings: settings, Lineage: lineage(settings.Project)}
 	if p.Project != "" && !paths.IsDir(p.Project) {
 		return p, fault.InvalidArgument.Errorf("the project's folder, %s, is gone. Restore it, or restart the client in another.", p.Project)
 	}
@@ -77,7 +77,7 @@ func (p *Policy) sources() []source {
 }
 
 func (p *Policy) projectSources() []source {
-	lineage := p.Lineage()
+	lineage := p.Lineage
 	if len(lineage) == 0 {
 		return nil
 	}
@@ -111,32 +111,23 @@ func (p *Policy) managedSource(path string) source {
 	return source{path: path, anchor: cmp.Or(p.Project, paths.Home()), native: true, managed: true}
 }
 
-// AddManaged takes in the organisation's rules as the CLI has them. They may come from a server, a
-// helper program or the system's registry. It reports whether any of them is new and about files.
-func (p *Policy) AddManaged(deny, ask []string) bool {
-	grown := false
-	for _, rules := range [][]string{deny, ask} {
-		aboutFiles := slices.DeleteFunc(slices.Clone(rules), func(written string) bool {
-			parsed, err := rule.Parse(written)
-			bindsFiles := rule.Wildcard(parsed.Tool, "Read") || parsed.Tool == "Edit"
-			return err != nil || !bindsFiles
-		})
-		if slices.ContainsFunc(aboutFiles, p.lacksManaged) {
-			_ = p.addList(p.managedSource("the organisation's managed settings"), aboutFiles) // Each has been parsed.
-			grown = true
-		}
+// AddManaged takes in a list of the organisation's deny or ask rules as the CLI has it. That may come from
+// a server, a helper program or the system's registry. It reports whether any rule is new and about files.
+func (p *Policy) AddManaged(rules []string) bool {
+	aboutFiles := slices.DeleteFunc(slices.Clone(rules), func(written string) bool {
+		parsed, err := rule.Parse(written)
+		return err != nil || !parsed.BindsFiles()
+	})
+	if !slices.ContainsFunc(aboutFiles, p.lacksManaged) {
+		return false
 	}
-	return grown
+	_ = p.addList(p.managedSource("the organisation's managed settings"), aboutFiles) // Each has been parsed.
+	return true
 }
 
 func (p *Policy) lacksManaged(written string) bool {
 	parsed, _ := rule.Parse(written)
-	for _, list := range p.lists {
-		if list.managed && list.rules.Has(parsed) {
-			return false
-		}
-	}
-	return true
+	return !slices.ContainsFunc(p.lists, func(list denyList) bool { return list.managed && list.rules.Has(parsed) })
 }
 
 func (p *Policy) load(from source) error {

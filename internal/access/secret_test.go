@@ -1,50 +1,41 @@
 package access
 
 import (
-	"encoding/json"
+	"io"
 	"slices"
 	"strings"
 	"testing"
 )
 
 const (
-	isSecret = "likely to hold a secret"
-	keyFile  = "-----BEGIN PRIVATE KEY-----\naaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa\n"
+	aSecret = "likely to hold a secret"
+	keyFile = "-----BEGIN PRIVATE KEY-----\naaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa\n"
 )
 
-func TestAKeyIsFoundAnywhereInAFile(t *testing.T) {
-	policy := newWorld(t, nil).policy(Settings{})
-	for padding := 256<<10 - len(keyFile); padding <= 256<<10; padding += 7 {
-		content := strings.Repeat(".", padding) + keyFile
-		checkDenial(t, "a key across two reads", policy.ScreenStream(Place{}, strings.NewReader(content)), isSecret)
+func TestAKeyIsMaskedAnywhereInAFile(t *testing.T) {
+	w := newWorld(t, nil)
+	policy := w.policy(Settings{})
+	for padding := 128<<10 - len(keyFile); padding <= 128<<10; padding += 7 {
+		w.write("project/a.txt", strings.Repeat(".", padding)+"\n"+keyFile)
+		place, err := policy.Admit("a.txt", Model)
+		w.must(err)
+		content, _, err := place.AppendText(nil, 1<<20)
+		if err != nil || strings.Contains(string(content), "aaaa") || place.checkNothingMasked() == nil {
+			t.Fatalf("a key after %d bytes is not masked (%v)", padding, err)
+		}
 	}
 }
 
-func TestSearchesAreScreened(t *testing.T) {
-	w := newWorld(t, map[string]string{
-		"project/.env": "", "project/key.txt": keyFile, "project/.git/config": "", "project/denied-1-a.txt": "", "project/denied": "",
-		"project/.claude/settings.json": denying("Read(denied-*)"),
-	})
-	gate := NewGate(w.policy(Settings{}))
-	for _, c := range []struct{ use, output, want string }{
-		{"Grep x", `{"filenames":["a.txt",".env","key.txt"],"numFiles":3,"totalFiles":3}`, `{"filenames":["a.txt"],"numFiles":1}`},
-		{"Glob *", `{"filenames":[".git/config","../outside/s.txt","gone","docs/a.md"],"truncated":false}`, `{"filenames":["docs/a.md"],"numFiles":1,"truncated":false}`},
-		{"Grep x", `{"mode":"count","filenames":[],"content":".env:5\na.txt:2"}`, `{"mode":"count","filenames":[],"numFiles":1,"content":"a.txt:2","numMatches":2}`},
-		{"Grep x", `{"filenames":[],"content":".env:1:S\n.env-2-S\n--\na.txt:1:see .env:1\n--\nkey.txt:S"}`, `{"filenames":[],"numFiles":0,"content":"a.txt:1:see .env:1\n--","numLines":2}`},
-		// The line may be the first of `denied`, which is open, or of the file that is not.
-		{"Grep x", `{"filenames":[],"content":"denied-1-a.txt:1:S"}`, `{"filenames":[],"numFiles":0,"content":"","numLines":0}`},
-		// A file's name may hold a newline.
-		{"Grep x", `{"filenames":[],"content":"unknown\na.txt:1:S"}`, `{"filenames":[],"numFiles":0,"content":"","numLines":0}`},
-		{"Grep x", `{"filenames":[],"content":"a.txt:1:text"}`, ``},
-		{`Grep {"path":"a.txt"}`, `{"filenames":[],"content":"1:text"}`, ``},
-	} {
-		got, err := gate.Screen(w.use(c.use), json.RawMessage(c.output))
-		if err != nil || string(got.Output) != c.want {
-			t.Errorf("%s:\n got %s (%v)\nwant %s", c.output, got.Output, err, c.want)
-		}
+func TestARefusedPlaceCannotBeRead(t *testing.T) {
+	w := newWorld(t, map[string]string{"project/.env": "A=1"})
+	place, _ := w.policy(Settings{}).Admit(".env", Model)
+	blob := func(read func(io.Reader) error) error { return read(strings.NewReader("A=1")) }
+	for _, place := range []Place{place, place.From(blob)} {
+		_, _, textErr := place.AppendText(nil, 100)
+		_, bytesErr := place.Bytes(100)
+		checkDenial(t, "its text", textErr, aSecret)
+		checkDenial(t, "its bytes", bytesErr, aSecret)
 	}
-	_, err := gate.Screen(w.use("Grep x"), json.RawMessage(`{"hits":[".env:1:S"]}`))
-	checkDenial(t, "an unknown shape", err, "cannot check")
 }
 
 func TestAPersonMayNameAnyFileThatIsNotDenied(t *testing.T) {
@@ -54,13 +45,13 @@ func TestAPersonMayNameAnyFileThatIsNotDenied(t *testing.T) {
 		"outside/s.txt": admitted, "outside/.env": admitted, "outside/a.log": "rule Read(*.log)", "outside/private/a": "rule Read(**/private/**)",
 		"home/.claude/.credentials.json": private,
 	} {
-		_, err := policy.Anywhere(w.path(name))
+		_, err := policy.Admit(w.path(name), Person)
 		checkDenial(t, name, err, reason)
 	}
-	folder, err := policy.Anywhere(w.path("outside"))
+	folder, err := policy.Admit(w.path("outside"), Person)
 	w.must(err)
-	for name, reason := range map[string]string{"s.txt": admitted, ".env": isSecret, "a.log": "rule Read(*.log)"} {
-		_, err := policy.FindableIn(folder, name)
+	for name, reason := range map[string]string{"s.txt": admitted, ".env": aSecret, "a.log": "rule Read(*.log)"} {
+		_, err := policy.Admit(w.path("outside/"+name), Person.In(folder))
 		checkDenial(t, name, err, reason)
 	}
 }
@@ -72,12 +63,12 @@ func TestManagedRules(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 	policy := w.policy(Settings{})
-	if policy.AddManaged([]string{"Bash(rm:*)", "Read("}, nil) {
+	if policy.AddManaged([]string{"Bash(rm:*)", "Read("}) {
 		t.Error("rules that are not about files count as new")
 	}
-	if !policy.AddManaged(nil, []string{"Read(/a.txt)"}) || policy.AddManaged([]string{"Read(/a.txt)"}, nil) {
+	if !policy.AddManaged([]string{"Read(/a.txt)"}) || policy.AddManaged([]string{"Read(/a.txt)"}) {
 		t.Error("a rule is not new just once")
 	}
-	_, err := policy.Readable("a.txt")
+	_, err := policy.Admit("a.txt", Model)
 	checkDenial(t, "a.txt", err, "of the organisation's managed settings")
 }

@@ -46,7 +46,7 @@ func (s Settings) AllowsAll(tool string) bool { return slices.Contains(s.Allow, 
 func (s Settings) Tools() []string {
 	var wanted []string
 	if s.SeesProject() {
-		wanted = append(wanted, "Read", "Grep", "Glob")
+		wanted = append(wanted, "Read")
 	}
 	if s.EditsProject() {
 		wanted = append(wanted, "Edit", "Write")
@@ -69,7 +69,7 @@ func (s Settings) Tools() []string {
 }
 
 func (s Settings) gives(tool string) bool {
-	if tool == HistoryTool {
+	if slices.Contains(OwnTools, tool) {
 		return s.SeesProject()
 	}
 	return slices.Contains(s.Tools(), tool)
@@ -78,7 +78,7 @@ func (s Settings) gives(tool string) bool {
 // ReadOnly reports whether a call changes nothing. A trusted project's hooks can do anything.
 func (s Settings) ReadOnly() bool {
 	for _, name := range s.Tools() {
-		if effect := tools[name].effect; effect != readsFiles && effect != readsElsewhere {
+		if tools[name].effect.changesThings() {
 			return false
 		}
 	}
@@ -167,7 +167,7 @@ func (s Settings) describeTools() string {
 	return "it cannot write or run anything"
 }
 
-// Lacking words the --allow rules whose tool is not among those that the CLI has, or is "".
+// Lacking words the tools that Claude should have and the CLI does not offer, or is "".
 func (s Settings) Lacking(offered []string) string {
 	var lacking []string
 	for _, rule := range s.toolRules() {
@@ -175,8 +175,12 @@ func (s Settings) Lacking(offered []string) string {
 			lacking = append(lacking, rule.Tool)
 		}
 	}
-	if len(lacking) == 0 {
-		return ""
+	if len(lacking) > 0 {
+		return fmt.Sprintf("--allow names %s, which this CLI does not offer here. "+
+			"Check the spelling and the deny rules, or remove it.", strings.Join(lacking, ", "))
 	}
-	return fmt.Sprintf("--allow names %s, which this CLI does not offer here. Check the spelling and the deny rules, or remove it.", strings.Join(lacking, ", "))
+	if s.SeesProject() && !slices.Contains(offered, GitTool) {
+		return "The CLI did not take the server's own tools, so Claude can neither search nor read the history."
+	}
+	return ""
 }

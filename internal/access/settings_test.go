@@ -32,9 +32,9 @@ func TestWhatSettingsGive(t *testing.T) {
 		readOnly    bool
 		description string
 	}{
-		{Settings{Project: "p", Level: Read}, "Read Grep Glob", true, "search the project; it cannot write or run anything."},
+		{Settings{Project: "p", Level: Read}, "Read", true, "search the project; it cannot write or run anything."},
 		{Settings{Project: "p", Level: None}, "", true, "only what you send and the project's instructions"},
-		{Settings{Project: "p", Level: Edit, AddDirs: []string{"d"}}, "Read Grep Glob Edit Write", false, "added folders, and change the project's files; it cannot run commands."},
+		{Settings{Project: "p", Level: Edit, AddDirs: []string{"d"}}, "Read Edit Write", false, "added folders, and change the project's files; it cannot run commands."},
 		{Settings{Project: "p", Level: None, TrustProject: true}, "", false, "own hooks run"},
 		{Settings{Project: "p", Level: None, Allow: []Rule{{Tool: "Edit", Scope: "docs/**"}}}, "Edit Write", false, "may also use Edit(docs/**)."},
 		{Settings{Level: Edit, Allow: []Rule{{Tool: "Edit"}, {Tool: "WebSearch"}}}, "WebSearch", true, "No project is set"},

@@ -2,8 +2,6 @@ package access
 
 import (
 	"context"
-	"maps"
-	"slices"
 )
 
 // effect is what a tool can do.
@@ -17,6 +15,8 @@ const (
 	writesFiles
 )
 
+func (e effect) changesThings() bool { return e != readsFiles && e != readsElsewhere }
+
 // tool is what the server knows of one of the CLI's tools.
 type tool struct {
 	effect effect
@@ -27,8 +27,6 @@ type tool struct {
 	subject string
 	// judge tells why a use is denied. Without it, a rule that gives Claude the tool admits every use.
 	judge func(*Gate, context.Context, arguments) error
-	// searches is set if its output must be screened.
-	searches bool
 	// scopeExample is set if an --allow rule may have a scope, which must start with scopePrefix.
 	scopeExample string
 	scopePrefix  string
@@ -38,15 +36,25 @@ type tool struct {
 
 const commandHelp = `":*" stands for any arguments. Give one plain command at a time, with no cd, chain, pipe, variable or redirection.`
 
-// HistoryTool is the server's own. It asks the policy for each file that it shows.
-const HistoryTool = "mcp__repo__git"
+// The tools that the server itself serves. Each asks the policy for every file that it shows.
+const (
+	GrepTool = "mcp__repo__grep"
+	GlobTool = "mcp__repo__glob"
+	GitTool  = "mcp__repo__git"
+)
+
+// OwnTools lists those.
+var OwnTools = []string{GrepTool, GlobTool, GitTool}
 
 var tools = map[string]tool{
 	"Read": {effect: readsFiles, activity: "Reading", file: "file_path", judge: (*Gate).judgeRead, scopeExample: ".env"},
-	"Grep": {effect: readsFiles, activity: "Searching for", subject: "pattern", judge: (*Gate).judgeGrep, searches: true},
-	"Glob": {effect: readsFiles, activity: "Listing", subject: "pattern", judge: (*Gate).judgeGlob, searches: true},
 
-	HistoryTool: {effect: readsFiles, activity: "Running git", subject: "action"},
+	GrepTool: {effect: readsFiles, activity: "Searching for", subject: "pattern", judge: (*Gate).judgeGrep},
+	GlobTool: {effect: readsFiles, activity: "Listing", subject: "pattern", judge: (*Gate).judgeGlob},
+	GitTool:  {effect: readsFiles, activity: "Running git", subject: "action"},
+	// Claude never gets the CLI's own searches. They stand here so that --allow refuses them.
+	"Grep": {effect: readsFiles},
+	"Glob": {effect: readsFiles},
 
 	"Edit":         {effect: writesFiles, activity: "Editing", file: "file_path", judge: (*Gate).judgeWrite, scopeExample: "docs/**"},
 	"Write":        {effect: writesFiles, activity: "Writing", file: "file_path", judge: (*Gate).judgeWrite},
@@ -61,15 +69,4 @@ var tools = map[string]tool{
 		effect: readsElsewhere, activity: "Fetching", subject: "url", judge: (*Gate).judgeFetch,
 		scopeExample: "domain:example.com", scopePrefix: "domain:",
 	},
-}
-
-// WatchedTools are those whose output the gate must see.
-func WatchedTools() []string {
-	var names []string
-	for _, name := range slices.Sorted(maps.Keys(tools)) {
-		if tools[name].searches {
-			names = append(names, name)
-		}
-	}
-	return names
 }

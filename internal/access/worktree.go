@@ -17,17 +17,16 @@ type worktree struct {
 }
 
 func (p *Policy) findWorktrees() {
-	lineage := p.Lineage()
-	if len(lineage) == 0 {
+	if len(p.Lineage) == 0 {
 		return
 	}
-	below, _ := paths.Within(lineage[0], p.Project)
-	for _, root := range git.OtherWorktrees(lineage[0]) {
+	below, _ := paths.Within(p.Lineage[0], p.Project)
+	for _, root := range git.OtherWorktrees(p.Lineage[0]) {
 		dir, err := paths.Real(filepath.Join(root, below))
 		if err != nil || !paths.Holds(root, dir) || paths.TooWide(dir) {
 			continue
 		}
-		own := &Policy{Settings: Settings{Project: dir}}
+		own := &Policy{Settings: Settings{Project: dir}, Lineage: lineage(dir)}
 		load := sync.OnceValues(func() (*Policy, error) { return own, own.loadRules() })
 		p.worktrees = append(p.worktrees, worktree{dir, load})
 	}
@@ -53,20 +52,20 @@ func (p *Policy) InProject(path string) string {
 }
 
 // deniedInWorktree judges a place in another worktree by the rules there, and as if it lay in the project.
-func (p *Policy) deniedInWorktree(place Place) error {
+func (p *Policy) deniedInWorktree(tool string, place Place) error {
 	for _, w := range p.worktrees {
 		if w.dir != place.Root {
 			continue
 		}
 		twin := p.InProject(place.Real)
-		if err := p.denied("Read", Place{Path: twin, Real: twin}); err != nil {
+		if err := p.denied(tool, Place{Path: twin, Real: twin}); err != nil {
 			return err
 		}
 		theirs, err := w.policy()
 		if err != nil {
 			return err
 		}
-		return theirs.denied("Read", place)
+		return theirs.denied(tool, place)
 	}
 	return nil
 }

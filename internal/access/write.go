@@ -31,9 +31,9 @@ var (
 
 // writable tells why Claude may not change a file.
 func (p *Policy) writable(ctx context.Context, path string) error {
-	place, err := p.Readable(path)
-	if err != nil {
-		return err
+	place, refusal := p.Admit(path, Model)
+	if refusal != nil && !errors.Is(refusal, ErrSecret) { // A new .env may be written.
+		return refusal
 	}
 	if !paths.Holds(p.Project, place.Real) {
 		return ErrOutside
@@ -48,7 +48,7 @@ func (p *Policy) writable(ctx context.Context, path string) error {
 		return err
 	}
 	// An edit shows the lines around it, and a failed one tells what the file does not hold.
-	if paths.Exists(place.Real) && cmp.Or(p.screenName(place), p.ScreenFile(place)) != nil {
+	if paths.Exists(place.Real) && cmp.Or(refusal, place.checkNothingMasked()) != nil {
 		return ErrSecret
 	}
 	return p.checkGitControls(ctx, place)

@@ -7,13 +7,18 @@ import (
 	"io"
 	"slices"
 	"sync"
+	"time"
 
 	"claudecode-mcp/internal/claude"
 	"claudecode-mcp/internal/wire"
 )
 
-// minSharedBytes is about the least that the API caches. Less is not worth a wait.
-const minSharedBytes = 4 << 10
+const (
+	// minSharedBytes is about the least that the API caches. Less is not worth a wait.
+	minSharedBytes = 4 << 10
+	// maxEntryWait is longer than a response usually takes to begin. One that hangs must not hold up others.
+	maxEntryWait = 20 * time.Second
+)
 
 type materialKey [sha256.Size]byte
 
@@ -38,8 +43,8 @@ func (s *cacheState) giveUpMarks(binary string) {
 	s.markless = binary
 }
 
-// lead makes this call the one that writes the entry, and returns how it lets the others go. If
-// another call is about to write it, lead returns that one's channel.
+// lead returns release to the first call with this key, which must call it once its response has begun.
+// A later call gets a channel that release closes.
 func (s *cacheState) lead(key materialKey) (release func(), other <-chan struct{}) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -58,7 +63,7 @@ func (s *cacheState) lead(key materialKey) (release func(), other <-chan struct{
 
 // marked returns the message with our mark after the parts that a follow-up sends again, and those parts.
 func (c *call) marked(session *claude.Session) (parts, reusable []wire.Part) {
-	if session.CacheLifetime() == "" || c.message.Reusable == 0 || !c.cache.takesMark(session.Binary()) {
+	if session.CacheLifetime() == "" || c.message.Reusable == 0 || !c.service.cache.takesMark(session.Binary()) {
 		return c.message.Parts, nil
 	}
 	parts = slices.Clone(c.message.Parts)
@@ -66,11 +71,11 @@ func (c *call) marked(session *claude.Session) (parts, reusable []wire.Part) {
 	return parts, parts[:c.message.Reusable]
 }
 
-// awaitEntry holds a call back until an earlier one with the same material has its response, from
-// when that entry can be read. The first call gets the way to let the others go.
+// awaitEntry waits until the response to an earlier call with the same material has begun, since the
+// cache's entry can be read from then on. The caller must call release once its own response has begun.
 func (c *call) awaitEntry(ctx context.Context, reusable []wire.Part) (release func()) {
 	digest := sha256.New()
-	fmt.Fprintf(digest, "%q", []string{c.model(), c.Effort, c.SystemPrompt, c.instructions, string(c.Schema)})
+	fmt.Fprintf(digest, "%q", []string{c.model(), c.request.Effort, c.request.SystemPrompt, c.instructions, string(c.request.Schema)})
 	size := 0
 	for _, part := range reusable {
 		_, _ = io.WriteString(digest, part.Text) // A hash does not fail.
@@ -80,13 +85,14 @@ func (c *call) awaitEntry(ctx context.Context, reusable []wire.Part) (release fu
 	if size < minSharedBytes {
 		return func() {}
 	}
-	release, other := c.cache.lead(materialKey(digest.Sum(nil)))
+	release, other := c.service.cache.lead(materialKey(digest.Sum(nil)))
 	if release != nil {
 		return release
 	}
 	c.progress.say("Waiting for another call to put the same files in the cache")
 	select {
 	case <-other:
+	case <-time.After(maxEntryWait):
 	case <-ctx.Done():
 	}
 	return func() {}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -12,17 +13,16 @@ import (
 	"claudecode-mcp/internal/attach"
 	"claudecode-mcp/internal/claude"
 	"claudecode-mcp/internal/fault"
-	"claudecode-mcp/internal/history"
 	"claudecode-mcp/internal/instructions"
 	"claudecode-mcp/internal/launch"
-	"claudecode-mcp/internal/omit"
 	"claudecode-mcp/internal/schema"
+	"claudecode-mcp/internal/tools"
 )
 
 // call is one request, and what has come of it so far.
 type call struct {
-	*Service
-	Request
+	service  *Service
+	request  Request
 	began    time.Time
 	progress *progress
 	policy   *access.Policy
@@ -31,17 +31,18 @@ type call struct {
 	message      attach.Message
 	instructions string
 
-	reply claude.Reply
-	notes []string
-	usage *claude.Usage
+	reply  claude.Reply
+	notes  []string
+	usage  *claude.Usage
+	unseen []string
 }
 
 func (c *call) enter(ctx context.Context) (*place, error) {
-	c.Reserved = len(c.SystemPrompt)
-	if err := c.CheckSize(); err != nil {
+	c.request.Material.Reserved = len(c.request.SystemPrompt)
+	if err := c.request.Material.CheckSize(); err != nil {
 		return nil, err
 	}
-	return c.queue.enter(ctx, c.progress.note)
+	return c.service.queue.enter(ctx, c.progress.note)
 }
 
 func (c *call) run(ctx context.Context, place *place) (err error) {
@@ -55,15 +56,18 @@ func (c *call) run(ctx context.Context, place *place) (err error) {
 
 	ctx, cancel := c.withTimeout(ctx)
 	defer cancel()
-	if c.Schema != nil {
-		c.schema, err = schema.Compile(ctx, c.Schema)
+	if c.request.Schema != nil {
+		c.schema, err = schema.Compile(ctx, c.request.Schema)
 		if err != nil {
 			return err
 		}
 	}
-	c.policy, err = access.Load(c.settings.Access)
+	c.policy, err = access.Load(c.service.settings.Access)
 	if err != nil {
 		return err
+	}
+	if c.request.DryRun {
+		return c.dryRun(ctx)
 	}
 	err = c.ask(ctx)
 	if errors.Is(err, claude.ErrMarkRefused) { // Only a call that changes nothing has a mark.
@@ -73,7 +77,7 @@ func (c *call) run(ctx context.Context, place *place) (err error) {
 }
 
 func (c *call) withTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
-	limit := c.settings.Timeout
+	limit := c.service.settings.Timeout
 	if limit == 0 {
 		return context.WithCancel(ctx)
 	}
@@ -82,9 +86,11 @@ func (c *call) withTimeout(ctx context.Context) (context.Context, context.Cancel
 }
 
 func (c *call) ask(ctx context.Context) error {
-	supervisor := newSupervisor(c.policy, c.progress.say)
-	supervisor.write = c.Write
-	defer supervisor.close()
+	narrator := newNarrator(c.progress.say)
+	narrator.write = c.request.Write
+	narrator.warn = c.request.Warn
+	supervisor := newSupervisor(c.policy, narrator)
+	defer supervisor.editLock.close()
 	session, err := c.prepare(ctx, supervisor)
 	if err != nil {
 		return err
@@ -97,9 +103,9 @@ func (c *call) ask(ctx context.Context) error {
 		usage.Add(*c.usage)
 	}
 	c.usage = &usage
-	c.notes = append(c.notes, supervisor.notes(c.model())...)
-	if unread := supervisor.neverOpened(c.message.TooLarge); err == nil && len(unread) > 0 {
-		c.notes = append(c.notes, "Too large to send, and Claude never opened them: "+omit.Names(unread))
+	c.notes = slices.Concat(c.notes, supervisor.instructions.Notes(), supervisor.record.notes(c.model()))
+	if err == nil {
+		c.checkCoverage(supervisor)
 	}
 	return err
 }
@@ -108,14 +114,14 @@ func (c *call) converse(ctx context.Context, session *claude.Session, supervisor
 	parts, reusable := c.marked(session)
 	release := c.awaitEntry(ctx, reusable)
 	defer release()
-	supervisor.responded = release
+	supervisor.narrator.responded = release
 
 	c.reply, err = session.Ask(parts)
 	if err == nil && c.schema != nil {
 		err = c.repair(ctx, session)
 	}
 	if errors.Is(err, claude.ErrMarkRefused) {
-		c.cache.giveUpMarks(session.Binary())
+		c.service.cache.giveUpMarks(session.Binary())
 	}
 	return err
 }
@@ -127,12 +133,17 @@ func (c *call) prepare(ctx context.Context, supervisor *supervisor) (*claude.Ses
 		return nil, err
 	}
 	request := c.sessionRequest(supervisor)
-	session, err := claude.Start(ctx, c.launcher, request)
+	session, err := claude.Start(ctx, c.service.launcher, request)
 	if err != nil {
 		return nil, err
 	}
-	rules := session.Rules()
-	if !c.policy.AddManaged(rules.Managed("deny"), rules.Managed("ask")) {
+	hasNewRules := false
+	for _, rules := range session.ManagedRules() {
+		if c.policy.AddManaged(rules) {
+			hasNewRules = true
+		}
+	}
+	if !hasNewRules {
 		return session, nil
 	}
 	err = c.gather(ctx, supervisor)
@@ -143,12 +154,12 @@ func (c *call) prepare(ctx context.Context, supervisor *supervisor) (*claude.Ses
 	if err != nil {
 		return nil, err
 	}
-	return claude.Start(ctx, c.launcher, c.sessionRequest(supervisor))
+	return claude.Start(ctx, c.service.launcher, c.sessionRequest(supervisor))
 }
 
 func (c *call) gather(ctx context.Context, supervisor *supervisor) (err error) {
 	c.notes = nil
-	c.message, err = attach.Gather(ctx, c.policy, c.Request.Request)
+	c.message, err = attach.Gather(ctx, c.policy, c.request.Material)
 	if err != nil {
 		return err
 	}
@@ -162,38 +173,37 @@ func (c *call) gather(ctx context.Context, supervisor *supervisor) (err error) {
 }
 
 func (c *call) sessionRequest(supervisor claude.Supervisor) claude.Request {
-	options := launch.Options{Model: c.model(), Effort: cmp.Or(c.Effort, c.settings.Effort)}
+	options := launch.Options{Model: c.model(), Effort: cmp.Or(c.request.Effort, c.service.settings.Effort)}
 	request := claude.Request{
-		Setup:        c.setup(c.policy),
+		Setup:        c.service.setup(c.policy),
 		Options:      options,
-		SystemPrompt: c.SystemPrompt,
+		SystemPrompt: c.request.SystemPrompt,
 		Instructions: c.instructions,
 		Bulk:         c.message.Largest,
 		Supervisor:   supervisor,
-		Watched:      access.WatchedTools(),
 	}
 	if c.schema != nil {
 		request.Schema = c.schema.Translated
 	}
 	if c.policy.SeesProject() {
-		request.Tool = &history.Declaration
+		request.Served = tools.Declarations
 	}
 	return request
 }
 
-func (c *call) model() string { return cmp.Or(c.Model, c.settings.Model) }
+func (c *call) model() string { return cmp.Or(c.request.Model, c.service.settings.Model) }
 
 func (c *call) result(err error) Result {
-	result := Result{Notes: c.notes, Usage: c.usage}
-	if len(c.reply.Earlier) > len(c.reply.Text) && c.Write == nil {
+	result := Result{Notes: c.notes, Usage: c.usage, Unseen: c.unseen}
+	if len(c.reply.Earlier) > len(c.reply.Text) && c.request.Write == nil {
 		result.Notes = append(result.Notes, "Before its last tool call, Claude wrote:\n"+c.reply.Earlier)
 	}
 	if err == nil {
 		result.Answer = c.reply.Text
-		result.IsJSON = c.schema != nil
+		result.IsJSON = c.schema != nil && !c.request.DryRun
 		return result
 	}
-	if c.reply.Text != "" && c.Write == nil {
+	if c.reply.Text != "" && c.request.Write == nil {
 		result.Notes = append(result.Notes, "Claude's text so far:\n"+c.reply.Text)
 	}
 	failure := *fault.From(err)

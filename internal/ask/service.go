@@ -18,13 +18,16 @@ import (
 
 // Request is a question for Claude.
 type Request struct {
-	attach.Request
+	Material     attach.Request
 	SystemPrompt string
 	// Model and Effort default to the settings.
 	Model  string
 	Effort string
 	// Schema is the JSON Schema of a structured answer, or nil for text.
 	Schema []byte
+
+	// DryRun makes the message itself the answer, and calls no model.
+	DryRun bool
 
 	// Label names the call in the log.
 	Label string
@@ -33,6 +36,8 @@ type Request struct {
 	// Write, if set, is given Claude's text as it comes, and the notes do not repeat it. Not all of it
 	// need be in the answer.
 	Write func(text string)
+	// Warn, if set, is told of the API's first retry, after which a call may be silent for minutes.
+	Warn func(message string)
 }
 
 // Result is what came of a request. It holds no credential in a failure.
@@ -43,6 +48,8 @@ type Result struct {
 	// IsJSON is set if Answer satisfies the request's schema.
 	IsJSON bool
 	Notes  []string
+	// Unseen names the changed source that was neither sent nor fetched. The answer then covers only the rest.
+	Unseen []string
 	// Usage is set if Claude was asked.
 	Usage *claude.Usage
 }
@@ -82,7 +89,7 @@ func (s *Service) Close() {
 
 // Start returns once the call has its place in the queue, so that calls run in their order.
 func (s *Service) Start(ctx context.Context, request Request) <-chan Result {
-	if ticket, ok := s.tickets.named(request.Prompt); ok {
+	if ticket, ok := s.tickets.named(request.Material.Prompt); ok {
 		return s.tickets.resume(ctx, ticket, request.Progress)
 	}
 	if s.tickets.patience > 0 {
@@ -99,7 +106,7 @@ func Refusal(err error) <-chan Result {
 }
 
 func (s *Service) start(ctx context.Context, request Request) <-chan Result {
-	c := &call{Service: s, Request: request, began: time.Now(), progress: startProgress(request.Progress)}
+	c := &call{service: s, request: request, began: time.Now(), progress: startProgress(request.Progress)}
 	result := make(chan Result, 1)
 	place, err := c.enter(ctx)
 	if err != nil {
@@ -129,7 +136,7 @@ func (c *call) finish(ctx context.Context, err error) Result {
 		outcome = string(result.Failure.Kind)
 	}
 	spent := cmp.Or(c.usage, &claude.Usage{})
-	c.log.Debug("call", "tool", c.Label, "outcome", outcome, "duration", took.Round(time.Millisecond),
+	c.service.log.Debug("call", "tool", c.request.Label, "outcome", outcome, "duration", took.Round(time.Millisecond),
 		"model", spent.Model, "turns", spent.Turns, "cost_usd", spent.CostUSD, "warm", spent.Warm)
 	return result
 }

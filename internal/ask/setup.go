@@ -36,7 +36,7 @@ func (s *Service) setup(policy *access.Policy) launch.Setup {
 		setup.CacheLifetime = claude.UsualLifetime
 	}
 	if policy.SeesProject() {
-		setup.Allow = append(setup.Allow, access.HistoryTool)
+		setup.Allow = append(setup.Allow, access.OwnTools...)
 		setup.AddDirs = slices.Concat(policy.AddDirs, policy.Worktrees())
 	}
 	return setup
@@ -44,6 +44,6 @@ func (s *Service) setup(policy *access.Policy) launch.Setup {
 
 // Check starts the CLI as a call under this policy would, and spends nothing.
 func (s *Service) Check(ctx context.Context, policy *access.Policy) (claude.Checkup, error) {
-	c := &call{Service: s, policy: policy}
-	return claude.Check(ctx, s.launcher, c.sessionRequest(newSupervisor(policy, func(string) {})))
+	c := &call{service: s, policy: policy}
+	return claude.Check(ctx, s.launcher, c.sessionRequest(newSupervisor(policy, newNarrator(func(string) {}))))
 }

@@ -13,18 +13,21 @@ import (
 )
 
 const (
-	// abandonAfter is how long a run goes on while nobody waits for it.
-	abandonAfter = 2 * time.Minute
-	// Results that nobody has fetched are dropped beyond these limits, the oldest first.
+	// abandonAfter is how long a run goes on while nobody waits for it. A client may first ask its user.
+	abandonAfter = 10 * time.Minute
+	// refetchFor is how long a result is kept once it has been fetched, since a reply can be lost.
+	refetchFor = 10 * time.Minute
+	// Beyond these limits results are dropped: those that have been fetched, and then the oldest.
 	maxKeptResults = 100
 	maxKeptBytes   = 64 << 20
 )
 
 var (
-	// wellFormedWait allows for a model's quotes, words after it, and a slip in copying.
-	wellFormedWait = regexp.MustCompile(`(?i)^\W*(?:prompt\W*)?wait:\s*([a-z2-7]{23,29})\b`)
+	// wellFormedWait allows for a model's quotes, words after it, and a slip in copying. Like every
+	// ticket, and no word, its ticket starts with a digit.
+	wellFormedWait = regexp.MustCompile(`(?i)^\W*(?:prompt\W*)?wait:\s*(7[a-z2-7]{22,28})\b`)
 	// garbledWait is any other prompt that can only be meant as one, the bare ticket too.
-	garbledWait = regexp.MustCompile(`^\W*(?:(?i:wait):\s*[A-Z0-9]*|wait:\S*|([A-Z2-7]{26}))\W*$`)
+	garbledWait = regexp.MustCompile(`^\W*(?:(?i:wait):|wait:\S*|wait:\s+[A-Z0-9]+|(7[A-Z2-7]{25}))\W*$`)
 
 	errCancelled = fault.LimitReached.Errorf("another call that waited for this ticket was cancelled, which stopped the run. Ask again.")
 	errAbandoned = fault.LimitReached.Errorf("nobody waited for this call for %v, so it was stopped. Ask again, and keep waiting.", abandonAfter)
@@ -38,7 +41,7 @@ type tickets struct {
 
 	mu   sync.Mutex
 	runs map[string]*run
-	// kept are the runs whose result nobody has fetched yet, the oldest first.
+	// kept are the runs that have ended, the oldest first.
 	kept []*run
 }
 
@@ -49,6 +52,8 @@ type run struct {
 	// done is closed once result is set.
 	done   chan struct{}
 	result Result
+	// Under tickets.mu, isIssued is set once a caller has had the ticket, and isFetched the result.
+	isIssued, isFetched bool
 
 	mu        sync.Mutex
 	activity  string
@@ -74,7 +79,7 @@ func (t *tickets) named(prompt string) (string, bool) {
 // begin starts a run that does not end with its first call.
 func (t *tickets) begin(ctx context.Context, request Request, start func(context.Context, Request) <-chan Result) <-chan Result {
 	runCtx, stop := context.WithCancelCause(t.life)
-	r := &run{ticket: rand.Text(), began: time.Now(), stop: stop, done: make(chan struct{}), activity: "Working"}
+	r := &run{ticket: "7" + rand.Text()[1:], began: time.Now(), stop: stop, done: make(chan struct{}), activity: "Working"}
 	t.mu.Lock()
 	t.runs[r.ticket] = r
 	t.mu.Unlock()
@@ -97,7 +102,7 @@ func (t *tickets) resume(ctx context.Context, ticket string, progress func(strin
 	t.mu.Unlock()
 	if r == nil {
 		return Refusal(fault.InvalidArgument.Errorf("there is no such ticket. Copy it exactly from the still_running error. " +
-			"If its result was fetched or dropped, or the server has restarted, ask the question again."))
+			"If its result has expired, or the server has restarted, ask the question again."))
 	}
 	return t.await(ctx, r, progress)
 }
@@ -117,6 +122,9 @@ func (t *tickets) await(ctx context.Context, r *run, progress func(string)) <-ch
 func (t *tickets) outcome(ctx context.Context, r *run) Result {
 	select {
 	case <-time.After(t.patience):
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		r.isIssued = true
 		return r.stillRunning()
 	case <-ctx.Done():
 		r.stop(errCancelled)
@@ -125,8 +133,22 @@ func (t *tickets) outcome(ctx context.Context, r *run) Result {
 	<-r.done
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.forget(r)
+	if !r.isIssued {
+		t.forget(r)
+	} else if !r.isFetched {
+		r.isFetched = true
+		ticket := r.ticket // The timer must not keep the result in memory.
+		time.AfterFunc(refetchFor, func() { t.expire(ticket) })
+	}
 	return r.result
+}
+
+func (t *tickets) expire(ticket string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if r := t.runs[ticket]; r != nil {
+		t.forget(r)
+	}
 }
 
 func (t *tickets) keep(r *run) {
@@ -134,7 +156,8 @@ func (t *tickets) keep(r *run) {
 	defer t.mu.Unlock()
 	t.kept = append(t.kept, r)
 	for len(t.kept) > maxKeptResults || t.keptBytes() > maxKeptBytes {
-		t.forget(t.kept[0])
+		fetched := slices.IndexFunc(t.kept, func(kept *run) bool { return kept.isFetched })
+		t.forget(t.kept[max(0, fetched)])
 	}
 }
 

@@ -47,7 +47,7 @@ func TestTicketLives(t *testing.T) {
 		takes, pause time.Duration
 		want         fault.Kind
 	}{
-		"pauses under two minutes never stop a run": {takes: time.Hour, pause: abandonAfter - time.Second},
+		"pauses under ten minutes never stop a run": {takes: time.Hour, pause: 10*time.Minute - time.Second},
 		"a longer pause stops it":                   {takes: time.Hour, pause: abandonAfter + time.Second, want: fault.LimitReached},
 		"a result waits for its caller":             {takes: time.Minute, pause: 24 * time.Hour},
 	} {
@@ -63,8 +63,13 @@ func TestTicketLives(t *testing.T) {
 				if test.want == "" && result.Answer != "Done." || test.want != "" && (result.Failure == nil || result.Failure.Kind != test.want) {
 					t.Errorf("got %+v, want the failure %q", result, test.want)
 				}
-				if len(tickets.runs)+len(tickets.kept) > 0 {
-					t.Error("a result that was fetched is still kept")
+				time.Sleep(refetchFor - time.Second)
+				if again := <-tickets.resume(t.Context(), ticket, nil); again.Answer != result.Answer || again.Failure != result.Failure {
+					t.Errorf("a second fetch gives %+v", again)
+				}
+				time.Sleep(2 * time.Second)
+				if expired := <-tickets.resume(t.Context(), ticket, nil); !fault.InvalidArgument.Is(expired.Failure) {
+					t.Error("a result that was fetched never expires")
 				}
 			})
 		})
@@ -97,13 +102,16 @@ func TestKeptResultsAreLimited(t *testing.T) {
 }
 
 func TestWaitPrompts(t *testing.T) {
-	const ticket = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+	const ticket = "7BCDEFGHIJKLMNOPQRSTUVWXYZ"
 	for prompt, want := range map[string]struct{ on, off bool }{
-		"wait:" + ticket:                             {true, true},
-		" `wait: " + ticket + "` please":             {true, true},
-		"prompt: WAIT:" + ticket[1:] + " and repeat": {true, true},
-		ticket:                   {true, false},
-		"Wait: why?":             {false, false},
+		"wait:" + ticket:                              {true, true},
+		" `wait: " + ticket + "` please":              {true, true},
+		"prompt: WAIT:" + ticket[:25] + " and repeat": {true, true},
+		ticket:       {true, false},
+		"Wait: why?": {false, false},
+		"Wait: IndexOutOfBoundsException is thrown here, why?": {false, false},
+		"wait: DATABASECONNECTIONTIMEOUT is unset":             {false, false},
+		"Wait: 404?":             {false, false},
 		"wait:ABCD":              {true, false},
 		"Wait:":                  {true, false},
 		"wait: is this a race?":  {false, false},

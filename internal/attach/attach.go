@@ -44,8 +44,8 @@ type Message struct {
 	Notes    []string
 	// Touched holds the path of each file that is sent or has changed.
 	Touched []string
-	// TooLarge are the changed files that are left out for their size alone.
-	TooLarge []change.File
+	// Changed are the files of the diff.
+	Changed []change.File
 	// Largest says where the bulk is.
 	Largest string
 }
@@ -55,17 +55,16 @@ type gatherer struct {
 	policy  *access.Policy
 	request Request
 	budget  budget
-	// exclusions are the patterns of the entries that start with "!".
-	exclusions []string
+	// asker is whoever has named the files.
+	asker      access.Asker
+	exclusions []exclusion
 
 	blocks []block
 	// sent holds the real path and range of each file that has a block.
 	sent    map[sentKey]bool
 	omitted omit.List
 	diff    *change.Diff
-	// differsOnDisk holds the files that the diff's new side has otherwise.
-	differsOnDisk map[string]bool
-	message       Message
+	message Message
 }
 
 type sentKey struct {
@@ -75,12 +74,15 @@ type sentKey struct {
 
 // Gather reads what the request names. One error lists every entry that is wrong.
 func Gather(ctx context.Context, policy *access.Policy, request Request) (Message, error) {
-	g := &gatherer{policy: policy, request: request, sent: map[sentKey]bool{}}
+	g := &gatherer{policy: policy, request: request, sent: map[sentKey]bool{}, asker: access.Model}
+	if request.ByPerson {
+		g.asker = access.Person
+	}
 	g.budget.open("the prompt and context")
 	g.budget.chargeText("", request.inlineSize())
 
-	diffErr := g.makeDiff(ctx) // It comes first, since a file's label depends on it.
 	problems := g.addFiles(ctx)
+	diffErr := g.makeDiff(ctx) // It gets the room that the files leave.
 	if diffErr != nil {
 		problems = append(problems, fmt.Sprintf("diff %q: %s", text.Clip(request.Diff, 300), g.advise(diffErr, "")))
 	}
@@ -89,7 +91,8 @@ func Gather(ctx context.Context, policy *access.Policy, request Request) (Messag
 	}
 	if len(problems) > 0 {
 		nothingChanged := len(problems) == 1 && errors.Is(diffErr, change.ErrEmpty)
-		return Message{}, &fault.Error{Kind: fault.InvalidArgument, Message: strings.Join(problems, "\n"), NothingChanged: nothingChanged}
+		message := strings.Join(problems, "\n")
+		return Message{}, &fault.Error{Kind: fault.InvalidArgument, Message: message, NothingChanged: nothingChanged}
 	}
 	if g.budget.exceeded() {
 		return Message{}, g.budget.refusal()
@@ -105,25 +108,26 @@ func (g *gatherer) makeDiff(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	request := change.Request{Form: form, Pathspecs: pathspecs, Limit: MaxTextBytes}
-	if g.policy.SeesProject() {
-		request.Room = change.UsualRoom
-	}
-	g.diff, err = change.Make(ctx, g.policy, request)
+	// Only a long context counts: a follow-up must get the same diff, to find it in the cache.
+	taken := g.budget.text - g.request.inlineSize()%(64<<10)
+	room := change.Room{Limit: MaxTextBytes, CanFetch: g.policy.SeesProject(), Taken: int(taken)}
+	g.diff, err = change.Make(ctx, g.policy, change.Request{Form: form, Pathspecs: pathspecs, Room: room})
 	if err != nil {
 		return err
 	}
 	g.budget.chargeDiff(g.diff)
 	for _, file := range g.diff.Files {
+		isAmongFiles := file.OnDisk && g.sent[sentKey{real: file.Path}]
+		file.IsUnsent = file.IsUnsent && !isAmongFiles
+		g.message.Changed = append(g.message.Changed, file)
 		g.message.Touched = append(g.message.Touched, file.Path)
-		if file.TooLarge {
-			g.message.TooLarge = append(g.message.TooLarge, file)
+	}
+	for i, b := range g.blocks {
+		if g.diff.DiffersOnDisk[b.path] {
+			g.blocks[i].attributes += ` version="on disk, which is not the diff's new side"`
 		}
 	}
-	if len(g.request.Files) > 0 {
-		g.differsOnDisk, err = g.diff.DiffersOnDisk(ctx)
-	}
-	return err
+	return nil
 }
 
 // finish orders the message from what stays the same in a follow-up to what does not.
@@ -147,7 +151,8 @@ func (g *gatherer) finish() Message {
 	if len(toldToCaller) > 0 {
 		g.message.Notes = append(g.message.Notes, toldToCaller.String())
 	}
-	draft := draft{material: g.blocks, context: g.request.Context, remark: strings.TrimSpace(strings.Join(remarks, "\n")), prompt: g.request.Prompt}
+	remark := strings.TrimSpace(strings.Join(remarks, "\n"))
+	draft := draft{material: g.blocks, context: g.request.Context, remark: remark, prompt: g.request.Prompt}
 	g.message.Parts, g.message.Reusable = draft.render()
 	g.message.Largest = g.budget.bulk()
 	return g.message
@@ -174,6 +179,8 @@ func (g *gatherer) advise(err error, entry string) string {
 			"The user can set one with --dir=FOLDER in the client's configuration, or allow a folder with --add-dir. Text can go in `context`."
 	case errors.Is(err, access.ErrOutside):
 		return fmt.Sprintf("%v (%s). The user can allow its folder with --add-dir. %s", err, g.policy.Project, instead)
+	case errors.Is(err, access.ErrSecret):
+		return fmt.Sprintf("%v. Leave it out, or ask the user to start the server with --allow='%s'.", err, g.ruleFor(entry))
 	case errors.Is(err, access.ErrDenied):
 		return err.Error() + ". Leave it out."
 	case errors.Is(err, text.ErrBinary):
@@ -186,4 +193,12 @@ func (g *gatherer) advise(err error, entry string) string {
 		return "the server lacks the permission to read it. Change its mode, or leave it out."
 	}
 	return err.Error() + "."
+}
+
+// ruleFor is the --allow rule that opens the secret which an entry names.
+func (g *gatherer) ruleFor(entry string) access.Rule {
+	name, _, _ := excerpt.CutRange(entry)
+	place, _ := g.policy.Admit(paths.ExpandHome(name), g.asker)
+	inside, _ := paths.Within(place.Root, place.Real)
+	return access.Rule{Tool: "Read", Scope: inside}
 }

@@ -80,12 +80,10 @@ func (b *budget) chargeDiff(diff *change.Diff) {
 	b.open("the diff")
 	b.chargeText("", int64(len(diff.Text)))
 	for _, file := range diff.Files {
-		bytes := int64(file.Bytes)
-		if file.OverLimit {
-			b.overdrawn = true
-			bytes = MaxTextBytes
+		b.overdrawn = b.overdrawn || file.IsOverLimit
+		if file.IsOverLimit || file.Patch.Start > 0 {
+			b.files = append(b.files, share{name: file.Name, bytes: int64(file.Patch.Bytes)})
 		}
-		b.files = append(b.files, share{name: file.Name, bytes: bytes})
 	}
 }
 

@@ -12,22 +12,25 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-	"golang.org/x/text/unicode/norm"
-
 	"claudecode-mcp/internal/access"
+	"claudecode-mcp/internal/access/scope"
 	"claudecode-mcp/internal/excerpt"
 	"claudecode-mcp/internal/omit"
 	"claudecode-mcp/internal/paths"
+	"claudecode-mcp/internal/paths/glob"
 	"claudecode-mcp/internal/text"
 )
 
-const globSyntax = "*?[{"
+var extension = regexp.MustCompile(`[a-z]+`)
 
-var (
-	extension  = regexp.MustCompile(`[a-z]+`)
-	errBadGlob = errors.New("no file has that name, and it is no valid glob either. Check its brackets")
-)
+// exclusion is an entry that starts with "!".
+type exclusion struct {
+	// folder is where pattern starts. It is "" for one that counts at any depth of every allowed folder.
+	folder  string
+	pattern glob.Pattern
+	// path is the entry read as a plain name, such as app/[id].
+	path string
+}
 
 // addFiles takes each entry of `files`, and words what is wrong with any.
 func (g *gatherer) addFiles(ctx context.Context) (problems []string) {
@@ -62,25 +65,25 @@ func (g *gatherer) isExclusion(entry string) bool {
 	return err != nil
 }
 
-// addExclusion reads a pattern as a .gitignore does: one without a folder counts at any depth.
 func (g *gatherer) addExclusion(written string) error {
-	pattern := strings.TrimSuffix(filepath.ToSlash(paths.ExpandHome(written)), "/")
-	if strings.Contains(pattern, "/") {
-		pattern = g.policy.Name(paths.From(g.policy.Project, pattern))
-	} else {
-		pattern = "**/" + pattern
+	written = strings.TrimSuffix(filepath.ToSlash(paths.ExpandHome(written)), "/")
+	folder, pattern, err := glob.Split(g.policy.Project, written)
+	if !strings.Contains(written, "/") || strings.HasPrefix(written, "**/") {
+		folder = ""
 	}
-	if !doublestar.ValidatePattern(pattern) {
-		return errBadGlob
-	}
-	g.exclusions = append(g.exclusions, pattern)
-	return nil
+	g.exclusions = append(g.exclusions, exclusion{folder, pattern, paths.From(g.policy.Project, written)})
+	return err
 }
 
-func (g *gatherer) excludes(name string) bool {
-	return slices.ContainsFunc(g.exclusions, func(pattern string) bool {
-		literally := name == pattern || strings.HasPrefix(name, pattern+"/")
-		return literally || matches(pattern, name) || matches(pattern+"/**", name)
+// excludes takes a name that starts at folder.
+func (g *gatherer) excludes(folder access.Place, name string) bool {
+	return slices.ContainsFunc(g.exclusions, func(e exclusion) bool {
+		written := filepath.Join(folder.Path, name)
+		below, isBelow := paths.Within(e.folder, written)
+		if e.folder == "" {
+			below, isBelow = paths.Within(folder.Root, filepath.Join(folder.Real, name))
+		}
+		return paths.Holds(e.path, written) || isBelow && e.pattern.Covers(below)
 	})
 }
 
@@ -88,7 +91,7 @@ func (g *gatherer) excludes(name string) bool {
 func (g *gatherer) addEntry(ctx context.Context, entry string) error {
 	place, info, err := g.stat(entry)
 	if err == nil && info.IsDir() {
-		return g.addFolder(ctx, place, "**")
+		return g.addFolder(ctx, place, glob.All)
 	}
 	if err == nil {
 		return g.addNamed(ctx, place, excerpt.Range{})
@@ -103,19 +106,15 @@ func (g *gatherer) addEntry(ctx context.Context, entry string) error {
 		}
 		return g.addNamed(ctx, place, lines)
 	}
-	if strings.ContainsAny(entry, globSyntax) {
-		return g.addGlob(ctx, filepath.ToSlash(entry))
+	if glob.Is(entry) {
+		return g.addGlob(ctx, entry)
 	}
 	return err
 }
 
 // stat asks the policy first, so that a refusal does not tell whether the file exists.
 func (g *gatherer) stat(name string) (access.Place, os.FileInfo, error) {
-	locate := g.policy.Readable
-	if g.request.ByPerson {
-		locate = g.policy.Anywhere
-	}
-	place, err := locate(paths.ExpandHome(name))
+	place, err := g.policy.Admit(paths.ExpandHome(name), g.asker)
 	if err != nil {
 		return place, nil, err
 	}
@@ -123,65 +122,37 @@ func (g *gatherer) stat(name string) (access.Place, os.FileInfo, error) {
 	return place, info, err
 }
 
-// addGlob starts from the deepest folder that exists, so that app/[id]/*.tsx works as typed.
-func (g *gatherer) addGlob(ctx context.Context, glob string) error {
-	base, pattern := "", glob
-	for {
-		first, rest, more := strings.Cut(pattern, "/")
-		if !more {
-			break
-		}
-		_, _, err := g.stat(base + first + "/")
-		if err != nil && strings.ContainsAny(first, globSyntax) {
-			break
-		}
-		base += first + "/"
-		pattern = rest
-	}
-	place, info, err := g.stat(base + ".")
+func (g *gatherer) addGlob(ctx context.Context, written string) error {
+	folder, pattern, globErr := glob.Split(g.policy.Project, written)
+	place, info, err := g.stat(folder)
 	if paths.Missing(err) || err == nil && !info.IsDir() {
-		return fmt.Errorf("it matches nothing, as there is no folder %s. Check the name", omit.Label(base))
+		return fmt.Errorf("it matches nothing, as there is no folder %s. Check the name", omit.Label(place.Name))
 	}
-	if err != nil {
+	if err := cmp.Or(err, globErr); err != nil {
 		return err
-	}
-	if !doublestar.ValidatePattern(pattern) {
-		return errBadGlob
 	}
 	return g.addFolder(ctx, place, pattern)
 }
 
 // addFolder takes the files below a folder that match a pattern.
-func (g *gatherer) addFolder(ctx context.Context, folder access.Place, pattern string) error {
-	if strings.HasSuffix(pattern, "/") {
-		pattern += "**"
-	}
+func (g *gatherer) addFolder(ctx context.Context, folder access.Place, pattern glob.Pattern) error {
 	before := len(g.omitted)
-	files, err := g.list(ctx, folder, pattern)
+	excludes := func(name string) bool { return g.excludes(folder, name) }
+	listing, err := scope.List(ctx, g.policy, scope.Query{Folder: folder, Pattern: pattern, Excludes: excludes})
 	if err != nil {
 		return err
 	}
-	if taken := g.addAllFound(ctx, folder, files, pattern); taken > 0 || g.budget.exceeded() {
+	for _, skipped := range listing.Skipped {
+		g.omitted.Add(g.policy.Name(filepath.Join(folder.Path, skipped.Name)), skipped.Cause)
+	}
+	if taken := g.addAllFound(ctx, folder, listing.Files, pattern); taken > 0 || g.budget.exceeded() {
 		return nil
 	}
 	if omitted := g.omitted[before:]; len(omitted) > 0 {
-		return fmt.Errorf("it has no file that can be sent. %s\nTo send a secret, media or generated file all the same, name it", omitted)
+		return fmt.Errorf("it has no file that can be sent. %s\nTo send a media or generated file all the same, name it", omitted)
 	}
-	return errors.New("it matches no file, or only files that git ignores or that are excluded. Check it (only ** goes into subfolders), or name ignored files one by one")
-}
-
-// matches treats an upper-case extension as the same in lower case, as cameras and Windows do.
-func matches(pattern, name string) bool {
-	if pattern == "**" {
-		return true
-	}
-	pattern, name = norm.NFC.String(pattern), norm.NFC.String(name)
-	if doublestar.MatchUnvalidated(pattern, name) {
-		return true
-	}
-	ext := path.Ext(name)
-	lowered := strings.TrimSuffix(name, ext) + strings.ToLower(ext)
-	return lowered != name && doublestar.MatchUnvalidated(pattern, lowered)
+	return errors.New("it matches no file, or only files that git ignores or that are excluded. " +
+		"Check it (below a folder, only ** goes into subfolders), or name ignored files one by one")
 }
 
 // namesExtension reports whether a pattern such as *.{png,jpg} spells out the extension of name.

@@ -9,19 +9,21 @@ import (
 	"path/filepath"
 
 	"claudecode-mcp/internal/access"
+	"claudecode-mcp/internal/access/scope"
 	"claudecode-mcp/internal/excerpt"
 	"claudecode-mcp/internal/omit"
 	"claudecode-mcp/internal/paths"
+	"claudecode-mcp/internal/paths/glob"
 )
 
 // addAllFound takes the files that a pattern found in a folder, and counts those that it could.
-func (g *gatherer) addAllFound(ctx context.Context, folder access.Place, files []found, pattern string) (taken int) {
+func (g *gatherer) addAllFound(ctx context.Context, folder access.Place, files []scope.File, pattern glob.Pattern) (taken int) {
 	for i, file := range files {
 		if g.budget.tooManyFiles() || ctx.Err() != nil {
 			g.budget.chargeFiles(len(files) - i)
 			break
 		}
-		place, err := g.policy.FindableIn(folder, file.name)
+		place, err := g.policy.Admit(filepath.Join(folder.Path, file.Name), g.asker.In(folder))
 		if err == nil {
 			err = g.addFound(ctx, place, file, pattern)
 		}
@@ -35,11 +37,11 @@ func (g *gatherer) addAllFound(ctx context.Context, folder access.Place, files [
 }
 
 // addFound takes a file that nobody named, or tells why not.
-func (g *gatherer) addFound(ctx context.Context, place access.Place, file found, pattern string) error {
+func (g *gatherer) addFound(ctx context.Context, place access.Place, file scope.File, pattern glob.Pattern) error {
 	if g.sent[sentKey{real: place.Real}] {
 		return nil
 	}
-	if omit.IsMedia(place.Path) && !namesExtension(pattern, filepath.Base(place.Path)) {
+	if omit.IsMedia(place.Path) && !namesExtension(string(pattern), filepath.Base(place.Path)) {
 		return omit.Media
 	}
 	if omit.IsMedia(place.Path) {
@@ -49,31 +51,26 @@ func (g *gatherer) addFound(ctx context.Context, place access.Place, file found,
 		}
 		return err
 	}
-	if bulk := omit.Bulk(file.name, file.attributes); bulk != nil {
+	if bulk := omit.Bulk(file.Name, file.Attributes); bulk != nil {
 		_, err := os.Stat(place.Real)
 		return cmp.Or(err, bulk)
 	}
-	lines, err := excerpt.Read(ctx, place.Read, excerpt.Range{}, g.budget.textLeft())
+	lines, err := excerpt.Read(ctx, place, excerpt.Range{}, g.budget.textLeft())
 	if err != nil {
 		return err
 	}
 	whole := lines.Cleaner
 	if lines.Cut && !g.budget.exceeded() {
-		whole, err = excerpt.Survey(ctx, place.Read) // A file that is to be left out must not count.
+		whole, err = excerpt.Survey(ctx, place) // A file that is to be left out must not count.
 	}
-	if err := cmp.Or(err, omit.BulkContent(file.name, whole)); err != nil {
+	if err := cmp.Or(err, omit.BulkContent(file.Name, whole)); err != nil {
 		return err
-	}
-	if whole.KeyLike {
-		if err := g.policy.ScreenFile(place); err != nil {
-			return err
-		}
 	}
 	g.addText(place, excerpt.Range{}, lines)
 	return nil
 }
 
-// addNamed takes a file that the caller has named, whatever it holds.
+// addNamed takes a file that the caller has named, also if it is bulk.
 func (g *gatherer) addNamed(ctx context.Context, place access.Place, lines excerpt.Range) error {
 	if g.sent[sentKey{place.Real, lines}] {
 		return nil
@@ -84,7 +81,7 @@ func (g *gatherer) addNamed(ctx context.Context, place access.Place, lines excer
 	if omit.IsMedia(place.Path) {
 		return g.addMedia(place)
 	}
-	read, err := excerpt.Read(ctx, place.Read, lines, g.budget.textLeft())
+	read, err := excerpt.Read(ctx, place, lines, g.budget.textLeft())
 	if err == nil {
 		g.addText(place, lines, read)
 	}
@@ -111,9 +108,7 @@ func (g *gatherer) addText(place access.Place, asked excerpt.Range, lines excerp
 }
 
 func (g *gatherer) addBlock(place access.Place, asked excerpt.Range, b block) {
-	if g.differsOnDisk[place.Real] {
-		b.attributes += ` version="on disk, which is not the diff's new side"`
-	}
+	b.path = place.Real
 	g.blocks = append(g.blocks, b)
 	g.sent[sentKey{place.Real, asked}] = true
 	g.message.Touched = append(g.message.Touched, place.Path)

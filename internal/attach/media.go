@@ -10,7 +10,6 @@ import (
 	_ "image/gif"  // Registers the decoder.
 	_ "image/jpeg" // Registers the decoder.
 	_ "image/png"  // Registers the decoder.
-	"io"
 	"os"
 
 	"claudecode-mcp/internal/access"
@@ -36,27 +35,18 @@ func corrupt(why any) error {
 }
 
 func (g *gatherer) addMedia(place access.Place) error {
-	var data []byte
-	var size int64
-	err := place.Read(func(content io.Reader) error {
-		info, err := os.Stat(place.Real)
-		if err != nil {
-			return err
-		}
-		size = info.Size()
-		if size > g.budget.mediaLeft() {
-			return nil
-		}
-		data = make([]byte, size)
-		_, err = io.ReadFull(content, data)
-		return err
-	})
+	info, err := os.Stat(place.Real)
 	if err != nil {
 		return err
 	}
-	if data == nil {
+	size := info.Size()
+	if size > g.budget.mediaLeft() {
 		g.budget.chargeMedia(place.Name, size, 0)
 		return nil
+	}
+	data, err := place.Bytes(size)
+	if err != nil {
+		return err
 	}
 	mediaType, pages, err := inspect(data)
 	if err != nil {

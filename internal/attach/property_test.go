@@ -41,7 +41,7 @@ func TestNothingEscapesItsBlock(t *testing.T) {
 			source := func(read func(io.Reader) error) error {
 				return read(strings.NewReader(strings.ReplaceAll(fill(content), "\x00", "")))
 			}
-			lines, err := excerpt.Read(t.Context(), source, excerpt.Range{}, MaxTextBytes)
+			lines, err := excerpt.Read(t.Context(), access.Place{}.From(source), excerpt.Range{}, MaxTextBytes)
 			if err != nil {
 				t.Fatal(err)
 			}

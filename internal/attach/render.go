@@ -22,6 +22,8 @@ type block struct {
 	attributes string
 	body       []byte
 	media      wire.Part
+	// path is the real one of a file.
+	path string
 }
 
 func fileBlock(name string, body []byte) block {

@@ -1,274 +1,154 @@
 package change
 
 import (
-	"bytes"
 	"context"
-	"errors"
-	"os"
-	"path"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
 
-	"claudecode-mcp/internal/access"
-	"claudecode-mcp/internal/excerpt"
 	"claudecode-mcp/internal/git"
-	"claudecode-mcp/internal/omit"
-	"claudecode-mcp/internal/paths"
-	"claudecode-mcp/internal/text"
 )
 
-// maxNewFolder is the most files of an untracked folder that are shown.
-const maxNewFolder = 100
-
-// collect asks git for all that the diff needs, side by side.
-func (d *differ) collect(ctx context.Context) error {
-	var onDisk []git.File
-	var unreadable, unlisted []git.Unreadable
-	group, groupCtx := errgroup.WithContext(ctx)
-	run := func(needed bool, work func(context.Context) error) {
-		if needed {
-			group.Go(func() error { return work(groupCtx) })
-		}
-	}
-	run(true, func(ctx context.Context) (err error) {
-		unreadable, err = d.Repo.Diff(ctx, d.Sides, d.Pathspecs, d.open)
-		return err
-	})
-	run(d.WorkingTree(), func(ctx context.Context) (err error) {
-		onDisk, unlisted, err = d.Repo.Files(ctx, d.Pathspecs...)
-		return err
-	})
-	run(!d.IsWholeRepository(), func(ctx context.Context) (err error) {
-		d.everywhere, err = d.Repo.Changes(ctx, d.Sides)
-		return err
-	})
-	run(!d.WorkingTree() || d.Repo.Dir != d.Repo.Root, func(ctx context.Context) (err error) {
-		d.status, err = d.Repo.Status(ctx)
-		return err
-	})
-	run(true, d.readCommits)
-	d.branch = git.CheckedOut(d.Repo.Root)
-	run(d.branch == "", func(ctx context.Context) (err error) {
-		d.branch, err = d.Repo.Branch(ctx)
-		return err
-	})
-	if err := group.Wait(); err != nil {
-		return err
-	}
-
-	for _, item := range slices.Concat(unreadable, unlisted) {
-		d.unlisted.Add(d.Shown(item.Name), item.Cause)
-	}
-	d.addUntracked(ctx, onDisk)
-	d.pairMoves()
-	return d.judgeAll(ctx)
+// inventory is what git says of a change. The policy has not judged it yet.
+type inventory struct {
+	// entries are those that the scope selects.
+	entries []entry
+	commits []git.Commit
+	branch  string
+	// outside counts the changed files that lie outside the scope's folder.
+	outside int
+	// uncommitted names the selected files whose changes on disk the diff does not cover.
+	uncommitted []string
+	// otherInHead names the files that HEAD has otherwise than the new side.
+	otherInHead []string
+	// onBase holds the versions that the base branch has got since this branch left it.
+	onBase map[git.Version]bool
+	// dirtyNested names the submodules and nested repositories that have changes of their own.
+	dirtyNested []string
 }
 
-func (d *differ) readCommits(ctx context.Context) (err error) {
-	if d.Tip == "" || d.Tip == d.From {
+// entry is a file that differs between the two sides.
+type entry struct {
+	git.Change
+	// label is set for the entries of Comparison.Extra.
+	label       string
+	isUntracked bool
+	// mayBeRestored is set if the file on disk undoes a change that git has recorded.
+	mayBeRestored bool
+	// obstacle tells why its content is out of reach.
+	obstacle error
+	// members is set if the entry stands for a whole untracked folder.
+	members []string
+}
+
+// answers are git's, for the whole repository.
+type answers struct {
+	changes, extra []git.Change
+	checkout
+}
+
+func collect(ctx context.Context, s subject) (inventory, error) {
+	found := inventory{onBase: map[git.Version]bool{}}
+	told, err := askGit(ctx, s, &found)
+	if err != nil {
+		return found, err
+	}
+	all := entriesOf(told.changes, "")
+	if s.WorkingTree() {
+		all = told.overlay(all)
+		found.dirtyNested = dirtyNested(ctx, s, told.files)
+	} else {
+		found.uncommitted = slices.DeleteFunc(told.uncommitted(s.Staged), func(name string) bool { return !s.Selects(name) })
+	}
+	if s.Staged {
+		all = told.withConflicts(all)
+	}
+	for _, e := range append(all, entriesOf(told.extra, s.ExtraLabel)...) {
+		if s.Selects(e.New.Name) || s.Selects(e.Old.Name) {
+			found.entries = append(found.entries, e)
+		} else if !s.Covers(e.New.Name) {
+			found.outside++
+		}
+	}
+	found.entries = groupNewFolders(found.entries, told.files, s.Named())
+	return found, context.Cause(ctx)
+}
+
+// askGit runs its commands side by side. It puts what needs no more work into found.
+func askGit(ctx context.Context, s subject, found *inventory) (told answers, err error) {
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() (err error) {
+		told.changes, err = s.Repo.Changes(ctx, s.From, s.To)
+		if err == nil && s.ExtraLabel != "" {
+			told.extra, err = s.Repo.Changes(ctx, s.Extra.From, s.Extra.To)
+		}
+		return err
+	})
+	group.Go(func() (err error) {
+		told.checkout, err = readCheckout(ctx, s.Repo.AtRoot())
+		return err
+	})
+	group.Go(func() (err error) {
+		found.branch, err = s.Repo.CurrentBranch(ctx)
+		if query := s.Commits; err == nil && query.Tip != "" {
+			query.Pathspecs = s.Pathspecs()
+			query.Limit = maxCommits + 1
+			found.commits, err = s.Repo.Log(ctx, query)
+		}
+		return err
+	})
+	group.Go(func() error {
+		for _, base := range s.Bases {
+			changes, err := s.Repo.Differences(ctx, s.From, base)
+			if err != nil {
+				return err
+			}
+			for _, change := range changes {
+				found.onBase[change.New] = true
+			}
+		}
 		return nil
-	}
-	query := git.LogQuery{Tip: d.Tip, Not: d.From, Limit: maxCommits + 1}
-	if !d.IsWholeRepository() {
-		query.Pathspecs = d.Pathspecs
-	}
-	d.commits, err = d.Repo.Log(ctx, query)
-	return err
+	})
+	group.Go(func() error {
+		if s.Head == "" || s.Tip == s.Head {
+			return nil
+		}
+		changes, err := s.Repo.Differences(ctx, s.Head, s.Tip)
+		for _, change := range changes {
+			found.otherInHead = append(found.otherInHead, change.New.Name)
+		}
+		return err
+	})
+	return told, group.Wait()
 }
 
-// open starts a file's patch. Only what the policy admits by name is kept, whatever git prints.
-func (d *differ) open(change git.Change) func([]byte) {
-	f := &file{
-		Change:  change,
-		name:    d.Shown(change.New.Name),
-		oldName: d.Shown(change.Old.Name),
-		named:   slices.Contains(d.named, change.New.Name) || slices.Contains(d.named, change.Old.Name),
-		limit:   maxPatchBytes,
+func entriesOf(changes []git.Change, label string) []entry {
+	var entries []entry
+	for _, change := range changes {
+		entries = append(entries, entry{Change: change, label: label})
 	}
-	f.next = 1
-	if f.named || !d.request.canFetch() {
-		f.limit = d.request.Limit
-	}
-	f.place, f.closed = d.Admit(change.New.Name)
-	if f.closed == nil && change.Status == 'R' {
-		_, f.closed = d.policy.Tracked(d.Path(change.Old.Name))
-	}
-	if change.IsSubmodule() {
-		f.notShown = omit.InSubmodule
-	} else if !f.named && change.Status == 'D' {
-		f.notShown = omit.Deleted
-	}
-	d.files = append(d.files, f)
-	return f.take
+	return entries
 }
 
-func (d *differ) addUntracked(ctx context.Context, onDisk []git.File) {
-	large := largeNewFolders(onDisk)
-	for _, entry := range onDisk {
-		if entry.Nested && (entry.Untracked || d.hasChanges(ctx, d.Path(entry.Name))) {
-			d.unlisted.Add(d.Shown(entry.Name), omit.InSubmodule)
+func dirtyNested(ctx context.Context, s subject, files []git.File) []string {
+	var names []string
+	for _, file := range files {
+		if file.Nested && s.Selects(file.Name) && (file.Untracked || hasChanges(ctx, s, s.Path(file.Name))) {
+			names = append(names, file.Name)
 		}
-		if entry.Nested || !entry.Untracked {
-			continue
-		}
-		folder := large[entry.Name]
-		askedFor := slices.ContainsFunc(d.named, func(name string) bool { return paths.Holds(folder, name) })
-		if folder != "" && !askedFor {
-			d.newFolders[d.Shown(folder)]++
-			continue
-		}
-		version := git.Version{Name: entry.Name}
-		d.open(git.Change{Status: untracked, Old: version, New: version})
 	}
+	return names
 }
 
-// largeNewFolders maps each file in one to the topmost such folder: one in which git tracks nothing.
-func largeNewFolders(onDisk []git.File) map[string]string {
-	untracked := slices.DeleteFunc(slices.Clone(onDisk), func(entry git.File) bool { return !entry.Untracked })
-	if len(untracked) <= maxNewFolder {
-		return nil
-	}
-	tracked := map[string]bool{".": true}
-	for _, entry := range onDisk {
-		for dir := path.Dir(entry.Name); !entry.Untracked && !tracked[dir]; dir = path.Dir(dir) {
-			tracked[dir] = true
-		}
-	}
-	members := map[string][]string{}
-	for _, entry := range untracked {
-		top := ""
-		for dir := path.Dir(entry.Name); !tracked[dir]; dir = path.Dir(dir) {
-			top = dir
-		}
-		if top != "" {
-			members[top] = append(members[top], entry.Name)
-		}
-	}
-	large := map[string]string{}
-	for folder, names := range members {
-		if len(names) <= maxNewFolder {
-			continue
-		}
-		for _, name := range names {
-			large[name] = folder
-		}
-	}
-	return large
-}
-
-// hasChanges reports whether the working tree at dir has uncommitted ones, or cannot tell.
-func (d *differ) hasChanges(ctx context.Context, dir string) bool {
-	if git.Root(dir) == d.Repo.Root { // A submodule that is not checked out.
+// hasChanges reports whether the submodule at dir has uncommitted ones, or cannot tell.
+func hasChanges(ctx context.Context, s subject, dir string) bool {
+	if git.Root(dir) != dir { // It is not checked out.
 		return false
 	}
-	repo, err := d.policy.Repo(ctx, dir)
+	repo, err := s.policy.Repo(ctx, dir)
 	if err != nil {
 		return true
 	}
-	status, err := repo.Status(ctx, ".")
-	return err != nil || len(status) > 0
-}
-
-func (d *differ) judgeAll(ctx context.Context) error {
-	var names []string
-	for _, f := range d.files {
-		names = append(names, f.New.Name)
-	}
-	attributes, err := d.Repo.Attributes(ctx, names)
-	if err != nil {
-		return err
-	}
-	// A narrowed diff shows a file that was moved into it as new.
-	movedFrom := map[string]string{}
-	for _, change := range d.everywhere {
-		movedFrom[change.New.Name] = change.Old.Name
-	}
-	for _, f := range d.files {
-		if old, ok := movedFrom[f.New.Name]; ok && f.closed == nil {
-			_, f.closed = d.policy.Tracked(d.Path(old))
-		}
-		if f.closed == nil {
-			d.judge(ctx, f, attributes[f.New.Name])
-		}
-	}
-	return context.Cause(ctx)
-}
-
-func (d *differ) judge(ctx context.Context, f *file, attributes git.Attributes) {
-	fromDisk := d.isFromDisk(f)
-	if fromDisk && attributes.Unfiltered { // What is on disk may be the plain text of an encrypted file.
-		f.closed = omit.NeedsFilter
-		return
-	}
-	bulk := omit.Bulk(f.name, attributes)
-	if bulk != nil && !f.named {
-		f.leaveOut(bulk)
-	} else {
-		d.readContent(ctx, f)
-	}
-	isPureRename := f.Status == 'R' && f.added+f.removed == 0 && f.Old.Mode == f.New.Mode && !f.resaved
-	if isPureRename && !errors.Is(f.notShown, omit.BinaryChange) {
-		f.leaveOut(omit.Renamed)
-	}
-	if f.KeyLike && f.notShown == nil && f.closed == nil {
-		f.closed = d.screen(ctx, f, fromDisk)
-	}
-}
-
-// readContent completes a patch from the file itself, where git's is missing or would mislead.
-func (d *differ) readContent(ctx context.Context, f *file) {
-	if f.Status == untracked {
-		d.readUntracked(ctx, f)
-	}
-	if d.gitMisreads(ctx, f) {
-		d.compareAsText(ctx, f)
-	}
-	if !f.named && d.isMinified(ctx, f) {
-		f.leaveOut(omit.Minified)
-	}
-}
-
-// screen looks for a private key in both sides, as a hunk may show only its middle.
-func (d *differ) screen(ctx context.Context, f *file, fromDisk bool) error {
-	for _, blob := range []string{f.Old.Blob, f.New.Blob} {
-		if blob == "" {
-			continue
-		}
-		if err := d.ScreenBlob(ctx, f.place, blob); err != nil {
-			return err
-		}
-	}
-	if fromDisk {
-		return d.policy.ScreenFile(f.place)
-	}
-	return nil
-}
-
-func (d *differ) readUntracked(ctx context.Context, f *file) {
-	if target, err := os.Readlink(f.place.Path); err == nil { // git would store just this.
-		f.New.Mode = git.LinkMode
-		f.add([]byte(target))
-		return
-	}
-	if omit.IsMedia(f.name) {
-		f.leaveOut(omit.Media)
-		return
-	}
-	var place access.Place
-	place, f.closed = d.policy.Findable(f.place.Path)
-	if f.closed != nil {
-		return
-	}
-	_, err := excerpt.Scan(ctx, place.Read, excerpt.AllLines, func(_ int, line []byte) error {
-		f.add(bytes.TrimSuffix(line, []byte("\n")))
-		return f.notShown
-	})
-	if errors.Is(err, text.ErrTooLong) {
-		err = omit.TooLarge
-	}
-	if err != nil {
-		f.added = 0 // It has not been counted to its end.
-		f.leaveOut(err)
-	}
+	state, err := readCheckout(ctx, repo)
+	return err != nil || len(state.uncommitted(false)) > 0
 }

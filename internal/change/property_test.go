@@ -1,9 +1,10 @@
 package change
 
 import (
+	"bytes"
 	"errors"
 	"flag"
-	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -17,6 +18,7 @@ import (
 	"pgregory.net/rapid"
 
 	"claudecode-mcp/internal/access"
+	"claudecode-mcp/internal/excerpt"
 	"claudecode-mcp/internal/omit"
 	"claudecode-mcp/internal/paths"
 )
@@ -32,13 +34,13 @@ type failer interface {
 	Fatalf(format string, args ...any)
 }
 
-// checkout is a repository, with a policy that has it as the project.
-type checkout struct {
+// clone is a repository, with a policy that has it as the project.
+type clone struct {
 	dir    string
 	policy *access.Policy
 }
 
-func openCheckout(t *testing.T, dir string) checkout {
+func openClone(t *testing.T, dir string) clone {
 	t.Helper()
 	if _, err := exec.LookPath("git"); err != nil {
 		t.Skip("there is no git")
@@ -51,10 +53,10 @@ func openCheckout(t *testing.T, dir string) checkout {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return checkout{dir, policy}
+	return clone{dir, policy}
 }
 
-func (c checkout) git(t failer, args ...string) string {
+func (c clone) git(t failer, args ...string) string {
 	t.Helper()
 	output, err := exec.Command("git", append([]string{"-C", c.dir, "-c", "user.name=test", "--literal-pathspecs"}, args...)...).Output()
 	if err != nil {
@@ -63,14 +65,11 @@ func (c checkout) git(t failer, args ...string) string {
 	return string(output)
 }
 
-var (
-	numberedLine = regexp.MustCompile(`(?s)^(\d+)([+ ])(.*)$`)
-	marked       = regexp.MustCompile(`\[base64: [^]]*\]`)
-)
+var numberedLine = regexp.MustCompile(`(?s)^(\d+)([+ ])(.*)$`)
 
 // checkComplete holds a diff against git's own account of two commits: each changed file is named in
-// the notes, or has all its changed lines, and each line that is sent has its true number.
-func (c checkout) checkComplete(t failer, diff *Diff, from, to string) {
+// the notes, or has a patch that turns its old version into the new one.
+func (c clone) checkComplete(t failer, diff *Diff, from, to string) {
 	t.Helper()
 	patches := map[string][]string{}
 	name := ""
@@ -82,54 +81,105 @@ func (c checkout) checkComplete(t failer, diff *Diff, from, to string) {
 		}
 	}
 	noted := slices.Concat(diff.NotShown, diff.Unlisted)
-	records := strings.Split(c.git(t, "diff", "--numstat", "-z", "--find-renames", from, to), "\x00")
+	records := strings.Split(c.git(t, "diff", "--name-status", "-z", "--find-renames", from, to), "\x00")
 	for len(records) > 1 {
-		counts := strings.SplitN(records[0], "\t", 3)
-		name, records = counts[2], records[1:]
-		if name == "" {
-			name, records = records[1], records[2:]
+		status, oldName, name := records[0], records[1], records[1]
+		if status[0] == 'R' {
+			name = records[2]
+			records = records[1:]
 		}
-		if !slices.ContainsFunc(noted, func(entry omit.Entry) bool { return entry.Name == name && entry.LeftOut }) {
-			c.checkPatch(t, patches[omit.Label(name)], to, name, counts[0]+" "+counts[1], isResaved(diff, name))
+		records = records[2:]
+		patch := patches[omit.Label(name)]
+		isNoted := slices.ContainsFunc(noted, func(entry omit.Entry) bool { return entry.Name == name && entry.LeftOut })
+		if isNoted || len(patch) > 0 && strings.HasPrefix(patch[0], "Submodule: ") {
+			continue
+		}
+		var before, after []string
+		if status != "A" {
+			before = c.lines(t, from, oldName)
+		}
+		if status != "D" {
+			after = c.lines(t, to, name)
+		}
+		if got := apply(t, before, patch); !slices.Equal(got, after) {
+			t.Fatalf("the patch of %s:%s gives\n%.2000q\nand not\n%.2000q", to, name, got, after)
 		}
 	}
 }
 
-// isResaved reports whether the table says that the file's patch leaves out a change of line endings.
-func isResaved(diff *Diff, name string) bool {
-	return slices.ContainsFunc(diff.differ.files, func(f *file) bool { return f.name == name && f.resaved })
+// lines are those of a file, each as a patch shows it.
+func (c clone) lines(t failer, commit, name string) (lines []string) {
+	t.Helper()
+	blob := strings.NewReader(c.git(t, "cat-file", "blob", commit+":"+name))
+	content, _, err := access.Place{}.From(func(read func(io.Reader) error) error { return read(blob) }).AppendText(nil, 1<<30)
+	if err != nil {
+		t.Fatalf("%s:%s: %v", commit, name, err)
+	}
+	for line := range bytes.Lines(content) {
+		line = bytes.ReplaceAll(line, []byte("\r\n"), []byte("\n"))
+		lines = append(lines, strings.TrimSuffix(string(new(excerpt.Cleaner).Append(nil, line)), "\n"))
+	}
+	return lines
 }
 
-func (c checkout) checkPatch(t failer, patch []string, commit, name, counts string, resaved bool) {
+// apply reads a patch as a model must: by the numbers of the new version, and the text of each line.
+func apply(t failer, before, patch []string) (after []string) {
 	t.Helper()
-	content := strings.TrimPrefix(strings.ToValidUTF8(c.git(t, "cat-file", "blob", commit+":"+name), "\uFFFD"), "\ufeff")
-	lines := strings.Split(content, "\n")
-	added, removed := 0, 0
+	take := func(want string) {
+		if len(before) == 0 || before[0] != want {
+			t.Fatalf("the patch has %.200q where the old version goes on with %.200q", want, before[:min(1, len(before))])
+		}
+		before = before[1:]
+	}
+	var removed []string
 	for _, line := range patch {
-		if strings.HasPrefix(line, "-") {
-			removed++
+		if old, isRemoved := strings.CutPrefix(line, "-"); isRemoved {
+			removed = append(removed, old)
 		}
 		parts := numberedLine.FindStringSubmatch(line)
 		if parts == nil {
 			continue
 		}
-		if parts[2] == "+" {
-			added++
-		}
 		number, _ := strconv.Atoi(parts[1])
-		want := strings.TrimSuffix(lines[number-1], "\r")
-		beforeMarker := marked.Split(parts[3], 2)[0]
-		if parts[3] != want && (beforeMarker == parts[3] || !strings.HasPrefix(want, beforeMarker)) {
-			t.Fatalf("%s:%s has %.200q as line %d, and %.200q is sent", commit, name, want, number, parts[3])
+		unchanged := number - 1 - len(after)
+		after, before = append(after, before[:unchanged]...), before[unchanged:]
+		for _, old := range removed {
+			take(old)
 		}
+		removed = nil
+		if parts[2] == " " {
+			take(parts[3])
+		}
+		after = append(after, parts[3])
 	}
-	if got := fmt.Sprint(added, " ", removed); got != counts && !resaved {
-		t.Fatalf("%s:%s has %s changed lines, and %s are sent", commit, name, counts, got)
+	for _, old := range removed {
+		take(old)
 	}
+	return append(after, before...)
+}
+
+func TestAnyPatchApplies(t *testing.T) {
+	line := rapid.OneOf(rapid.SampledFrom([]string{"", "}", "\tx", "y"}), rapid.StringMatching(`[a-z]{2}`))
+	rapid.Check(t, func(t *rapid.T) {
+		for range 20 {
+			before := rapid.SliceOfN(line, 0, 400).Draw(t, "before")
+			after := slices.Clone(before)
+			for range rapid.IntRange(0, 150).Draw(t, "edits") {
+				start := rapid.IntRange(0, len(after)).Draw(t, "start")
+				end := min(len(after), start+rapid.IntRange(0, 3).Draw(t, "removed"))
+				after = slices.Replace(after, start, end, rapid.SliceOfN(line, 0, 3).Draw(t, "added")...)
+			}
+			text := func(lines []string) []byte { return []byte(strings.Join(append(slices.Clone(lines), ""), "\n")) }
+			hunks := newPatch(text(before), text(after)).hunks(new(excerpt.Cleaner), usualContext)
+			if got := apply(t, before, strings.Split(string(hunks), "\n")); !slices.Equal(got, after) {
+				t.Fatalf("the patch gives %q:\n%s", got, hunks)
+			}
+		}
+	})
 }
 
 func TestEveryChangedLineIsSentOrNamed(t *testing.T) {
-	c := openCheckout(t, t.TempDir())
+	c := openClone(t, t.TempDir())
 	c.git(t, "init", "-q")
 	c.git(t, "commit", "-q", "--allow-empty", "-m", "first")
 	names := []string{"a.go", "b b/c.txt", "a b/a", "é,.md", "go.sum", ".env", "deep/er/d.js"}
@@ -152,13 +202,10 @@ func TestEveryChangedLineIsSentOrNamed(t *testing.T) {
 		}
 		c.git(rt, "add", "-A")
 		c.git(rt, "commit", "-q", "-m", "subject\n\n# a.go\n1+forged")
-		room := rapid.SampledFrom([]int{UsualRoom, 3000}).Draw(rt, "room")
-		diff, err := Make(t.Context(), c.policy, Request{Form: "HEAD^!", Room: room, Limit: UsualRoom})
+		room := Room{Limit: rapid.SampledFrom([]int{1 << 20, 3000}).Draw(rt, "room")}
+		diff, err := Make(t.Context(), c.policy, Request{Form: "HEAD^!", Room: room})
 		if err != nil {
 			rt.Fatal(err)
-		}
-		if len(diff.Text) > room {
-			rt.Fatalf("the diff has %d bytes, and room for %d", len(diff.Text), room)
 		}
 		c.checkComplete(rt, diff, "HEAD^", "HEAD")
 	})

@@ -13,234 +13,174 @@ import (
 	"claudecode-mcp/internal/text"
 )
 
-const (
-	maxCommits = 40
-	// maxMessageBytes bounds the message of one commit, and maxLogBytes those that have a body.
-	maxMessageBytes = 4 << 10
-	maxLogBytes     = 12 << 10
-	// maxBulkRows bounds the table's rows for each reason.
-	maxBulkRows = 100
-)
-
 // Legend explains a diff to the model.
 const Legend = `In a diff, "# " starts a file, and each line of the new version starts with its number.`
 
-// WriteLog indents the messages, so that none can pass for a part of a diff. Once they have taken
-// room bytes, the rest give only their subject.
-func WriteLog(out *strings.Builder, commits []git.Commit, room int, heading func(git.Commit) string) {
-	for _, commit := range commits {
-		message := strings.ToValidUTF8(strings.ReplaceAll(commit.Message, "\r", ""), "\uFFFD")
-		subject, body, _ := strings.Cut(message, "\n")
-		fmt.Fprintf(out, "%s %s\n", heading(commit), text.Clip(subject, 300))
-		body = strings.TrimSpace(body)
-		if limit := min(maxMessageBytes, max(0, room)); len(body) > limit {
-			body = text.Head(body, limit) + "…"
-		}
-		room -= len(body)
-		for line := range strings.SplitSeq(body, "\n") {
-			if strings.TrimSpace(line) != "" {
-				fmt.Fprintf(out, "  %s\n", line)
-			}
-		}
+const (
+	// Of the files that are not shown, the table has maxBulkRows for each reason, and maxNoRoomRows
+	// of those that Claude is to fetch.
+	maxBulkRows   = 30
+	maxNoRoomRows = 200
+)
+
+func render(s subject, found inventory, files []*file, closed omit.List) *Diff {
+	diff := &Diff{Summary: summary(s, found, files), Checkout: checkoutRemark(s, found), Unlisted: closed}
+	diff.Text = writeText(s, found, files)
+	diff.DiffersOnDisk = map[string]bool{}
+	for _, name := range slices.Concat(found.uncommitted, found.otherInHead) {
+		diff.DiffersOnDisk[s.Path(name)] = true
 	}
+	for _, name := range found.dirtyNested {
+		diff.Unlisted.Add(s.Shown(name), omit.InSubmodule)
+	}
+	for _, f := range files {
+		if f.notShown != nil {
+			diff.NotShown.Add(f.title(), f.notShown)
+		} else {
+			diff.Unlisted.AddChanges(f.name, f.Cleaner)
+		}
+		path := s.Path(f.New.Name)
+		diff.Files = append(diff.Files, File{
+			Name: f.name, Path: path, Blob: f.New.Blob, OnDisk: !diff.DiffersOnDisk[path], Patch: f.Patch, stamp: f.stamp,
+			IsUnsent:    f.isUnsentSource(),
+			IsOverLimit: f.lacksRoom() && s.request.Room.claimOf(f).isDue,
+		})
+	}
+	return diff
 }
 
-func (d *differ) writeHead(out *strings.Builder) {
-	fmt.Fprintf(out, "Diff of %s.\n", d.compared())
-	if len(d.commits) > 0 {
-		out.WriteString("Commits:\n")
-		WriteLog(out, d.commits[:min(len(d.commits), maxCommits)], maxLogBytes, func(commit git.Commit) string { return commit.ID })
-	}
-	if len(d.commits) > maxCommits {
-		out.WriteString("and earlier ones\n")
-	}
-	out.WriteString("Files:\n")
+func (f *file) lacksRoom() bool {
+	return errors.Is(f.notShown, omit.NoRoom) || errors.Is(f.notShown, omit.TooLarge)
 }
 
-// fit leaves out the largest patches until the diff fits its room.
-func (d *differ) fit(head int) {
-	// The rows of what is left out are bounded, and mostly take far less than this.
-	size := head + len(d.bulkRows())
-	var candidates []*file
-	for _, f := range d.shown() {
-		size += f.size()
-		if !f.named {
-			candidates = append(candidates, f)
-		}
+// isUnsentSource is false for what a review can do without: bulk, and what has gone or merely moved.
+func (f *file) isUnsentSource() bool {
+	if f.notShown == nil || f.kind != source || !f.New.Exists() {
+		return false
 	}
-	slices.SortStableFunc(candidates, func(a, b *file) int { return b.size() - a.size() })
-	for i, f := range candidates {
-		if size <= d.request.Room {
-			return
-		}
-		size -= f.size()
-		f.leaveOut(omit.TooLarge)
-		if i < maxBulkRows {
-			size += len(f.row())
-		}
+	dispensable := []omit.Reason{omit.Generated, omit.Minified, omit.Renamed, omit.AlreadyThere}
+	if slices.Contains(dispensable, omit.ReasonFor(f.notShown)) {
+		return false
 	}
+	// Of the rest, such as a binary, only the name tells whether it is source.
+	return errors.Is(f.notShown, omit.NoRoom) || f.members != nil || isCode(f.name)
 }
 
-func (d *differ) shown() []*file {
-	return slices.DeleteFunc(slices.Clone(d.files), func(f *file) bool { return f.notShown != nil })
-}
-
-func (d *differ) render() string {
+// writeText also sets the Start of each patch.
+func writeText(s subject, found inventory, files []*file) string {
 	var out strings.Builder
-	d.writeHead(&out)
-	if d.request.canFetch() {
-		d.fit(out.Len())
+	fmt.Fprintf(&out, "Diff of %s.%s\n", s.compared(), caveats(s, found))
+	if len(found.commits) > 0 {
+		out.WriteString("Commits:\n")
+		writeCommits(&out, found.commits, "")
 	}
-	shown := d.shown()
-	for _, f := range shown {
-		out.WriteString(f.row())
+	writeTable(&out, files)
+	if s.request.Room.CanFetch && slices.ContainsFunc(files, (*file).lacksRoom) {
+		fmt.Fprintf(&out, "To get a patch that had no room, use the git tool: action diff, rev %q, and the file or its "+
+			"folder as path. Do so for all source.\n", cmp.Or(s.request.Form, "HEAD"))
 	}
-	out.WriteString(d.bulkRows())
-	for _, f := range shown {
-		if len(f.patch) > 0 {
+	for _, f := range files {
+		if len(f.hunks) > 0 {
 			out.WriteString(f.heading())
-			out.Write(f.patch)
+			f.Start = out.Len()
+			out.Write(f.hunks)
 		}
 	}
 	return out.String()
 }
 
-func (f *file) heading() string { return "# " + omit.Label(f.name) + "\n" }
-
-func (f *file) size() int { return len(f.row()) + len(f.heading()) + len(f.patch) }
-
-func (f *file) row() string {
-	name := omit.Label(f.name)
-	if f.Status == 'R' {
-		name = omit.Label(f.oldName) + " => " + name
+// writeTable lists the files that are shown, and then the others by their reason.
+func writeTable(out *strings.Builder, files []*file) {
+	out.WriteString("Files:\n")
+	byReason := map[omit.Reason][]*file{}
+	for _, f := range files {
+		if f.notShown == nil {
+			out.WriteString(f.row())
+			continue
+		}
+		reason := omit.ReasonFor(f.notShown)
+		byReason[reason] = append(byReason[reason], f)
 	}
-	status := f.Status
-	if status == untracked {
-		status = 'A'
+	for _, reason := range slices.Sorted(maps.Keys(byReason)) {
+		listed := byReason[reason]
+		limit := maxBulkRows
+		if reason == omit.NoRoom {
+			limit = maxNoRoomRows
+		}
+		slices.SortStableFunc(listed, func(a, b *file) int { return int(a.kind - b.kind) })
+		for _, f := range listed[:min(limit, len(listed))] {
+			out.WriteString(f.row())
+		}
+		if len(listed) > limit {
+			fmt.Fprintf(out, "and %d more (not shown: %s)\n", len(listed)-limit, reason)
+		}
 	}
-	return row(status, name, f.added, f.removed, f.remarks())
 }
 
-func row(status byte, name string, added, removed int, remarks []string) string {
-	words := []string{string(status), name}
-	if added > 0 {
-		words = append(words, fmt.Sprint("+", added))
+// title is the name of the file, or that of a folder with its size.
+func (f *file) title() string {
+	if f.members == nil {
+		return f.name
 	}
-	if removed > 0 {
-		words = append(words, fmt.Sprint("-", removed))
+	return fmt.Sprintf("%s (%s)", f.name, text.Count(len(f.members), "file"))
+}
+
+func (f *file) heading() string {
+	if f.label == "" {
+		return "# " + omit.Label(f.name) + "\n"
 	}
-	if len(remarks) > 0 {
+	return fmt.Sprintf("# %s (%s)\n", omit.Label(f.name), f.label)
+}
+
+func (f *file) row() string {
+	words := []string{f.status(), omit.Label(f.title())}
+	if f.IsRename() {
+		words[1] = omit.Label(f.oldName) + " => " + words[1]
+	}
+	if f.added > 0 {
+		words = append(words, fmt.Sprint("+", f.added))
+	}
+	if f.removed > 0 {
+		words = append(words, fmt.Sprint("-", f.removed))
+	}
+	if remarks := f.remarks(); len(remarks) > 0 {
 		words = append(words, "("+strings.Join(remarks, "; ")+")")
 	}
 	return strings.Join(words, " ") + "\n"
 }
 
-var modeNames = map[string]string{"100644": "plain file", "100755": "executable", git.LinkMode: "link", git.SubmoduleMode: "submodule"}
+func (f *file) status() string {
+	switch {
+	case !f.New.Exists():
+		return "D"
+	case !f.Old.Exists():
+		return "A"
+	case f.IsRename():
+		return "R"
+	}
+	return "M"
+}
+
+var modeNames = map[string]string{
+	git.PlainMode: "plain file", git.ExecutableMode: "executable", git.LinkMode: "link", git.SubmoduleMode: "submodule",
+}
 
 func (f *file) remarks() []string {
 	var remarks []string
-	if f.Status == untracked {
+	if f.label != "" {
+		remarks = append(remarks, f.label)
+	}
+	if f.isUntracked && f.status() == "M" {
+		remarks = append(remarks, "no longer tracked")
+	} else if f.isUntracked {
 		remarks = append(remarks, "untracked")
 	}
-	if oldMode := cmp.Or(f.Old.Mode, "100644"); f.New.Mode != "" && f.New.Mode != oldMode {
+	if oldMode := cmp.Or(f.Old.Mode, git.PlainMode); f.New.Exists() && f.New.Mode != oldMode {
 		remarks = append(remarks, "now "+modeNames[f.New.Mode])
 	}
-	if f.changesLineEndings() {
-		remarks = append(remarks, "line endings changed")
-	}
-	if f.resaved {
-		remarks = append(remarks, "line endings or encoding changed, which the patch leaves out")
-	}
+	remarks = append(remarks, f.resaved...)
 	if f.notShown != nil {
-		remarks = append(remarks, notShown(f.notShown))
+		remarks = append(remarks, "not shown: "+string(omit.ReasonFor(f.notShown)))
 	}
 	return remarks
-}
-
-func notShown(why error) string { return "not shown: " + string(omit.ReasonFor(why)) }
-
-// bulkRows lists what is not shown, by reason. Where the files are many, folders stand for them.
-func (d *differ) bulkRows() string {
-	byReason := map[omit.Reason]map[string]*file{}
-	var renamed []*file
-	for _, f := range d.files {
-		if f.notShown == nil {
-			continue
-		}
-		if errors.Is(f.notShown, omit.Renamed) {
-			renamed = append(renamed, f)
-			continue
-		}
-		reason := omit.ReasonFor(f.notShown)
-		if byReason[reason] == nil {
-			byReason[reason] = map[string]*file{}
-		}
-		byReason[reason][f.name] = f
-	}
-
-	var out strings.Builder
-	for _, reason := range slices.Sorted(maps.Keys(byReason)) {
-		files := byReason[reason]
-		for _, group := range omit.ByFolder(slices.Sorted(maps.Keys(files)), maxBulkRows) {
-			out.WriteString(groupRow(group, files))
-		}
-	}
-	out.WriteString(renameRows(renamed))
-	for _, folder := range slices.Sorted(maps.Keys(d.newFolders)) {
-		name := fmt.Sprintf("%s (%s)", omit.Label(folder+"/**"), text.Count(d.newFolders[folder], "file"))
-		out.WriteString(row('A', name, 0, 0, []string{notShown(omit.NewFolder)}))
-	}
-	return out.String()
-}
-
-func groupRow(group omit.Group, files map[string]*file) string {
-	first := files[group.Names[0]]
-	if len(group.Names) == 1 {
-		return first.row()
-	}
-	status, added, removed := first.row()[0], 0, 0
-	for _, name := range group.Names {
-		added += files[name].added
-		removed += files[name].removed
-		if files[name].Status != first.Status {
-			status = 'M'
-		}
-	}
-	return row(status, group.String(), added, removed, []string{notShown(first.notShown)})
-}
-
-// renameRows has one row for all the files that moved from one folder to another.
-func renameRows(renamed []*file) string {
-	var moves []string
-	moved := map[string][]*file{}
-	for _, f := range renamed {
-		from, to := withoutCommonEnd(f.oldName, f.name)
-		move := omit.Label(from+"**") + " => " + omit.Label(to+"**")
-		if moved[move] == nil {
-			moves = append(moves, move)
-		}
-		moved[move] = append(moved[move], f)
-	}
-	var out strings.Builder
-	for _, move := range moves[:min(len(moves), maxBulkRows)] {
-		if files := moved[move]; len(files) == 1 {
-			out.WriteString(files[0].row())
-		} else {
-			out.WriteString(row('R', fmt.Sprintf("%s (%d files)", move, len(files)), 0, 0, []string{notShown(omit.Renamed)}))
-		}
-	}
-	if len(moves) > maxBulkRows {
-		fmt.Fprintf(&out, "R and %d more (%s)\n", len(moves)-maxBulkRows, notShown(omit.Renamed))
-	}
-	return out.String()
-}
-
-// withoutCommonEnd gives "a/" and "b/c/" for a/x/y.go and b/c/x/y.go.
-func withoutCommonEnd(a, b string) (string, string) {
-	first, second := strings.SplitAfter(a, "/"), strings.SplitAfter(b, "/")
-	for len(first) > 0 && len(second) > 0 && first[len(first)-1] == second[len(second)-1] {
-		first = first[:len(first)-1]
-		second = second[:len(second)-1]
-	}
-	return strings.Join(first, ""), strings.Join(second, "")
 }

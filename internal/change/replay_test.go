@@ -25,7 +25,7 @@ func TestReplay(t *testing.T) {
 	}
 	for _, dir := range dirs {
 		t.Run(filepath.Base(dir), func(t *testing.T) {
-			c := openCheckout(t, dir)
+			c := openClone(t, dir)
 			var commits, branches sizes
 			ids := strings.Fields(c.git(t, "rev-list", "--no-merges", "--min-parents=1", "HEAD"))
 			for _, id := range ids[:min(len(ids), replayedCommits)] {
@@ -41,7 +41,7 @@ func TestReplay(t *testing.T) {
 	}
 }
 
-func (c checkout) branches(t *testing.T) (spans [][2]string) {
+func (c clone) branches(t *testing.T) (spans [][2]string) {
 	t.Helper()
 	for merge := range strings.FieldsSeq(c.git(t, "rev-list", "--merges", "--max-count=20", "HEAD")) {
 		spans = append(spans, [2]string{merge + "^1", merge + "^2"})
@@ -56,11 +56,11 @@ func (c checkout) branches(t *testing.T) (spans [][2]string) {
 // sizes are in bytes: ours, then git's. A change is noisy if it has over 20 KB, and anything in it is left out or marked.
 type sizes struct{ ordinary, noisy [][2]int }
 
-func (s *sizes) replay(t *testing.T, c checkout, form, from, to string) {
+func (s *sizes) replay(t *testing.T, c clone, form, from, to string) {
 	t.Helper()
 	theirs := len(c.git(t, "diff", from, to))
-	diff, err := Make(t.Context(), c.policy, Request{Form: form, Room: UsualRoom, Limit: 4 << 20})
-	if theirs == 0 && errors.Is(err, ErrEmpty) {
+	diff, err := Make(t.Context(), c.policy, Request{Form: form, Room: Room{Limit: 4 << 20, CanFetch: true}})
+	if errors.Is(err, ErrEmpty) && (theirs == 0 || strings.Contains(err.Error(), "Left out")) {
 		return
 	}
 	if err != nil {

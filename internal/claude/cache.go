@@ -13,7 +13,7 @@ import (
 
 // The lifetimes of an entry in the API's cache.
 const (
-	fiveMinutes = "5m"
+	fiveMinutes = wire.DefaultLifetime
 	oneHour     = "1h"
 )
 
@@ -43,7 +43,12 @@ func (s *Session) settleCache(settings wire.Settings) error {
 	if s.cacheLifetime == s.request.CacheLifetime {
 		return nil
 	}
-	return s.conn.Exchange(s.ctx, startLimit, s.beforePrompt, wire.SetCacheLifetime(chosen))
+	err := s.conn.Exchange(s.ctx, startLimit, s.beforePrompt, wire.SetCacheLifetime(chosen))
+	if _, isRefused := errors.AsType[wire.Refusal](err); isRefused {
+		s.cacheLifetime = ""
+		return nil
+	}
+	return err
 }
 
 func cachingIsOff(getenv func(string) string, model string) bool {

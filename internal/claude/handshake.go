@@ -3,9 +3,9 @@ package claude
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"time"
 
+	"claudecode-mcp/internal/fault"
 	"claudecode-mcp/internal/launch"
 	"claudecode-mcp/internal/wire"
 )
@@ -29,10 +29,8 @@ type Request struct {
 	// Bulk names the largest parts of the message, for an error about its size.
 	Bulk       string
 	Supervisor Supervisor
-	// Watched are the tools whose output the supervisor sees.
-	Watched []string
-	// Tool, if set, is served by the supervisor.
-	Tool *wire.Tool
+	// Served are the tools that the supervisor runs.
+	Served []wire.Tool
 }
 
 // Start returns a session that is ready for its prompt. Its CLI is stopped when ctx ends.
@@ -85,15 +83,14 @@ func claim(ctx context.Context, conn *wire.Conn, request Request) (*Session, err
 }
 
 // handshake sets the CLI up. A spare is also claimed, and told what a cold start has in its arguments.
-func (s *Session) handshake(limit time.Duration) error {
+func (s *Session) handshake(limit time.Duration) (err error) {
 	warm := s.usage.Warm
 	setup := wire.Setup{
 		SystemPrompt: s.request.SystemPrompt,
 		Instructions: s.request.Instructions,
 		// As a flag, it would put the tools in another order than a spare has, and so miss the cache.
-		Schema:  s.request.Schema,
-		Watched: s.request.Watched,
-		Tool:    s.request.Tool,
+		Schema:   s.request.Schema,
+		HasTools: len(s.request.Served) > 0,
 	}
 	var greeting wire.Greeting
 	requests := []wire.Request{wire.Initialize(setup, &greeting)}
@@ -106,8 +103,9 @@ func (s *Session) handshake(limit time.Duration) error {
 	if s.request.Effort != "" {
 		requests = append(requests, wire.SetEffort(s.request.Effort))
 	}
+	var rules wire.Rules
 	var hookStatus wire.HookStatus
-	requests = append(requests, wire.ListRules(&s.rules), wire.GetHookStatus(&hookStatus))
+	requests = append(requests, wire.ListRules(&rules), wire.GetHookStatus(&hookStatus))
 	var settings wire.Settings
 	if s.request.CacheLifetime != "" {
 		requests = append(requests, wire.GetSettings(&settings))
@@ -116,14 +114,16 @@ func (s *Session) handshake(limit time.Duration) error {
 		return err
 	}
 	if greeting.HooksApplied != nil && !*greeting.HooksApplied {
-		return errors.New("the CLI did not take the hook through which the server checks each tool use")
+		return fault.CLIFailed.Errorf("the CLI did not take the hook through which the server checks each tool use. %s",
+			wire.UseTested)
 	}
 	if hookStatus.Bare != nil {
 		return errNoHooks
 	}
 	s.account = Account(greeting.Account)
-	if s.request.CacheLifetime == "" {
-		return nil
+	s.managedRules, err = rules.Managed()
+	if err != nil || settings.Sources == nil { // Without the settings, the lifetime of the CLI's marks is unknown.
+		return err
 	}
 	return s.settleCache(settings)
 }

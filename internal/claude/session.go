@@ -22,7 +22,8 @@ type Session struct {
 	conn    *wire.Conn
 	request Request
 	account Account
-	rules   wire.Rules
+	// managedRules are the lists that the CLI has from the organisation.
+	managedRules [][]string
 	// hooksProved is set once the CLI has called a hook.
 	hooksProved bool
 	callbacks   sync.WaitGroup
@@ -174,8 +175,8 @@ func (s *Session) explain(err error) error {
 // Binary identifies the CLI's program.
 func (s *Session) Binary() string { return s.binary }
 
-// Rules are those that the CLI has loaded.
-func (s *Session) Rules() wire.Rules { return s.rules }
+// ManagedRules are the lists of deny and ask rules that the CLI has from an organisation.
+func (s *Session) ManagedRules() [][]string { return s.managedRules }
 
 // Usage is what the session has spent.
 func (s *Session) Usage() Usage { return s.usage }

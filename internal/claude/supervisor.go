@@ -16,10 +16,8 @@ type Supervisor interface {
 	Observe(ctx context.Context, event wire.Event)
 	// BeforeTool can deny a tool use. The CLI waits for it.
 	BeforeTool(ctx context.Context, use wire.ToolUse) wire.Outcome
-	// AfterTool can replace a tool's output. An error ends the session before the model sees any.
-	AfterTool(use wire.ToolUse) (wire.Outcome, error)
-	// RunTool answers a use of the request's own tool. Its error is for Claude to read.
-	RunTool(ctx context.Context, input json.RawMessage) (string, error)
+	// RunTool answers a use of one of Request.Served. Its error is for Claude to read.
+	RunTool(ctx context.Context, name string, input json.RawMessage) (string, error)
 	// Redact blanks the credentials in a message of the CLI's.
 	Redact(message string) string
 }
@@ -30,56 +28,54 @@ type Starting struct{}
 // Sent says that a message is on its way to the model.
 type Sent struct{}
 
-var errNoHooks = fault.CLIFailed.Errorf("the CLI calls no hooks, as in bare mode, so the server cannot check Claude's tool uses. " +
-	"Remove CLAUDE_CODE_SIMPLE from \"env\" in the Claude settings, and --bare from any wrapper script.")
+var errNoHooks = fault.CLIFailed.Errorf("the CLI calls no hooks, as in bare mode, so the server cannot check Claude's tool uses. "+
+	"Remove CLAUDE_CODE_SIMPLE from \"env\" in the Claude settings, and --bare from any wrapper script. %s", wire.UseTested)
 
 // serve answers the CLI's own requests. A callback may take a while, so the events go on meanwhile.
 func (s *Session) serve(event wire.Event) {
 	switch request := event.(type) {
 	case wire.Callback:
 		s.hooksProved = true
-		s.inBackground(func() error { return s.answerCallback(request) })
+		s.inBackground(func() { s.answerCallback(request) })
 	case wire.ToolMessage:
-		s.inBackground(func() error { return s.answerTool(request) })
+		s.inBackground(func() { s.answerTool(request) })
 	case wire.Question:
 		s.conn.Refuse(request.RequestID, "nobody is there to answer")
 	}
 }
 
-// inBackground ends the session if work fails. The CLI then waits for its answer until it is stopped.
-func (s *Session) inBackground(work func() error) {
+// inBackground ends the session if work panics. The CLI then waits for its answer until it is stopped.
+func (s *Session) inBackground(work func()) {
 	s.callbacks.Go(func() {
-		if err := fault.Catch(work); err != nil {
+		err := fault.Catch(func() error {
+			work()
+			return nil
+		})
+		if err != nil {
 			s.cancel(err)
 		}
 	})
 }
 
-func (s *Session) answerCallback(callback wire.Callback) (err error) {
+func (s *Session) answerCallback(callback wire.Callback) {
 	var outcome wire.Outcome
-	if callback.Hook == wire.BeforeTool && callback.Use.Name != AnswerTool {
+	if callback.Hook != wire.BeforePrompt && callback.Use.Name != AnswerTool {
 		outcome = s.request.Supervisor.BeforeTool(s.ctx, callback.Use)
 	}
-	if callback.Hook == wire.AfterTool {
-		outcome, err = s.request.Supervisor.AfterTool(callback.Use)
-	}
-	if err == nil {
-		s.conn.Answer(callback, outcome)
-	}
-	return err
+	s.conn.Answer(callback, outcome)
 }
 
-func (s *Session) answerTool(message wire.ToolMessage) error {
-	if s.request.Tool == nil {
-		return errors.New("the CLI has called a tool that the server did not offer")
-	}
+func (s *Session) answerTool(message wire.ToolMessage) {
 	if !message.IsCall() {
-		s.conn.AnswerHandshake(message, *s.request.Tool)
-		return nil
+		s.conn.AnswerHandshake(message, s.request.Served)
+		return
 	}
-	output, err := s.request.Supervisor.RunTool(s.ctx, message.Params.Arguments)
+	if len(s.request.Served) == 0 {
+		s.conn.AnswerTool(message, "", errors.New("the server offers no tools in this call"))
+		return
+	}
+	output, err := s.request.Supervisor.RunTool(s.ctx, message.Params.Name, message.Params.Arguments)
 	s.conn.AnswerTool(message, output, err)
-	return nil
 }
 
 // checkInit demands proof that the gate is on. The hook for the prompt comes before this event, and

@@ -12,6 +12,7 @@ import (
 
 	"claudecode-mcp/internal/mcpserver"
 	"claudecode-mcp/internal/paths"
+	"claudecode-mcp/internal/paths/glob"
 )
 
 // question holds a tool's arguments.
@@ -37,6 +38,9 @@ func askCommand(ctx context.Context, in invocation) error {
 	if result.Failure != nil && result.Failure.NothingChanged {
 		return nothingChanged
 	}
+	if err == nil && len(result.Unseen) > 0 {
+		return incomplete
+	}
 	return err
 }
 
@@ -49,7 +53,9 @@ func readQuestion(ctx context.Context, in invocation) (q question, err error) {
 	}
 	q = question{Prompt: in.words[0], Diff: in.diff}
 	for _, entry := range in.words[1:] {
-		q.Files = append(q.Files, fromWorkingDir(entry, in.settings.Access.Project))
+		if err := q.addEntry(ctx, entry, in.settings.Access.Project); err != nil {
+			return q, usagef("%s: %w", entry, err)
+		}
 	}
 	if in.schemaFile != "" {
 		q.Schema, err = readInput(ctx, in.schemaFile)
@@ -62,11 +68,23 @@ func readQuestion(ctx context.Context, in invocation) (q question, err error) {
 	}
 	reminder := time.AfterFunc(3*time.Second, func() { fmt.Fprintln(os.Stderr, "Reading stdin. If nothing is to come, add < /dev/null.") })
 	defer reminder.Stop()
-	q.Context, err = readInput(ctx, stdin)
+	piped, err := readInput(ctx, stdin)
+	q.Context += piped
 	if err != nil && !errors.Is(err, errEmptyInput) {
 		return q, usagef("what is piped in: %w", err)
 	}
 	return q, nil
+}
+
+// addEntry reads a pipe such as <(git log) here, as context, since that can be read only once.
+func (q *question) addEntry(ctx context.Context, entry, project string) error {
+	if info, err := os.Stat(entry); err != nil || info.Mode()&os.ModeNamedPipe == 0 {
+		q.Files = append(q.Files, fromWorkingDir(entry, project))
+		return nil
+	}
+	content, err := readInput(ctx, entry)
+	q.Context += fmt.Sprintf("From %s:\n%s\n", entry, content)
+	return err
 }
 
 func (q question) tool() string {
@@ -89,6 +107,9 @@ func fromWorkingDir(entry, project string) string {
 			return entry
 		}
 		return "!" + fromWorkingDir(pattern, project)
+	}
+	if glob.Is(entry) && !strings.Contains(entry, "/") && !paths.Exists(entry) { // It counts at any depth.
+		entry = "**/" + entry
 	}
 	absolute, err := filepath.Abs(paths.ExpandHome(entry))
 	if err != nil {

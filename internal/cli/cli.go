@@ -22,6 +22,7 @@ const (
 	failed         exitStatus = 1
 	misused        exitStatus = 2
 	nothingChanged exitStatus = 3
+	incomplete     exitStatus = 4
 	interrupted    exitStatus = 130
 )
 
@@ -44,6 +45,7 @@ type invocation struct {
 	showVersion bool
 	asJSON      bool
 	printOnly   bool
+	dryRun      bool
 	diff        string
 	schemaFile  string
 	flags       *flag.FlagSet
@@ -69,12 +71,13 @@ func report(name string, err error) exitStatus {
 	if errors.Is(err, context.Canceled) {
 		return interrupted
 	}
+	status, message := failed, "claudecode-mcp: "+err.Error()
 	if _, ok := errors.AsType[usageError](err); ok {
-		fmt.Fprintf(os.Stderr, "claudecode-mcp: %v. See %s --help.\n", err, strings.TrimSpace("claudecode-mcp "+name))
-		return misused
+		status = misused
+		message += fmt.Sprintf(". See %s --help.", strings.TrimSpace("claudecode-mcp "+name))
 	}
-	fmt.Fprintf(os.Stderr, "claudecode-mcp: %v\n", err)
-	return failed
+	_ = printLine(os.Stderr, message) // The exit status tells too.
+	return status
 }
 
 // run also returns the name of the command, if there is one of that name.
@@ -96,6 +99,9 @@ func run(ctx context.Context, args []string) (string, error) {
 	if errors.Is(err, flag.ErrHelp) {
 		return name, printHelp(name)
 	}
+	if errors.Is(err, config.ErrBadVariable) && name == "uninstall" { // It uses no setting.
+		err = nil
+	}
 	if err != nil {
 		return name, usageError{err}
 	}
@@ -116,6 +122,7 @@ func (in *invocation) declareFlags(flags *flag.FlagSet) {
 	flags.BoolVar(&in.showVersion, "version", false, "")
 	flags.BoolVar(&in.asJSON, "json", false, "")
 	flags.BoolVar(&in.printOnly, "print", false, "")
+	flags.BoolVar(&in.dryRun, "dry-run", false, "")
 	flags.Func("diff", "", setOnce(&in.diff))
 	flags.Func("schema", "", setOnce(&in.schemaFile))
 }

@@ -23,7 +23,7 @@ type command struct {
 
 var commands = map[string]command{
 	"":          {run: serve},
-	"ask":       {run: askCommand, flags: []string{"diff", "schema", "json"}},
+	"ask":       {run: askCommand, flags: []string{"diff", "schema", "json", "dry-run"}},
 	"call":      {run: callCommand, flags: []string{"json"}},
 	"doctor":    {run: doctorCommand},
 	"install":   {run: installCommand, flags: []string{"print"}},

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 
 	"claudecode-mcp/internal/attach"
@@ -42,7 +41,7 @@ func readInput(ctx context.Context, source string) (string, error) {
 		source = "stdin"
 	}
 	if replaced {
-		fmt.Fprintf(os.Stderr, "%s: %s\n", omit.NotUTF8, source)
+		_ = printLine(os.Stderr, omit.NotUTF8+": "+source) // Without stderr, nobody wants it.
 	}
 	return string(content), nil
 }

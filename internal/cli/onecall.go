@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"claudecode-mcp/internal/ask"
 	"claudecode-mcp/internal/fault"
@@ -51,8 +50,12 @@ func (c oneCall) ask(ctx context.Context, service *ask.Service, screen *screen) 
 	if err != nil {
 		return ask.Result{Failure: fault.From(err)}
 	}
-	request.ByPerson = c.byPerson
+	request.Material.ByPerson = c.byPerson
+	request.DryRun = c.dryRun
 	request.Progress = screen.progress
+	if !screen.showsProgress {
+		request.Warn = func(message string) { _ = printLine(os.Stderr, message) } // Without stderr, nobody wants it.
+	}
 	if c.byPerson && isTerminal(os.Stdout) && request.Schema == nil && !c.asJSON {
 		request.Write = screen.write
 	}
@@ -65,8 +68,7 @@ func (c oneCall) show(result ask.Result, screen *screen) error {
 		if err != nil {
 			return err
 		}
-		_, err = fmt.Printf("%s\n", encoded)
-		return err
+		return printLine(os.Stdout, escapeControls(string(encoded)))
 	}
 	if result.Failure != nil {
 		_ = printLine(os.Stderr, result.Failure.Error()) // The exit status tells too.
@@ -82,12 +84,4 @@ func (c oneCall) show(result ask.Result, screen *screen) error {
 		fmt.Fprintf(os.Stderr, "%s, %.1f s, $%.3f at list price\n", spent.Model, float64(spent.DurationMS)/1000, spent.CostUSD)
 	}
 	return nil
-}
-
-func printLine(to *os.File, line string) error {
-	if isTerminal(to) {
-		line = withoutControls(line)
-	}
-	_, err := fmt.Fprintln(to, strings.TrimSuffix(line, "\n"))
-	return err
 }

@@ -82,4 +82,26 @@ func withoutControls(s string) string {
 	}, s)
 }
 
+// escapeControls writes as \u009b the control characters that JSON lets stand in a string.
+func escapeControls(json string) string {
+	var out strings.Builder
+	for _, r := range json {
+		if unicode.IsControl(r) {
+			fmt.Fprintf(&out, `\u%04x`, r)
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
+}
+
+// printLine is the way to print text that is not the server's own.
+func printLine(to *os.File, line string) error {
+	if isTerminal(to) {
+		line = withoutControls(line)
+	}
+	_, err := fmt.Fprintln(to, strings.TrimSuffix(line, "\n"))
+	return err
+}
+
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }

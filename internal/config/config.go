@@ -2,6 +2,7 @@
 package config
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"io"
@@ -18,6 +19,12 @@ import (
 
 // Efforts are the levels of effort that the CLI knows.
 var Efforts = []string{"low", "medium", "high", "xhigh", "max"}
+
+// unexpandedDir is what Cursor's background agents pass for --dir. They start the server in the project.
+const unexpandedDir = "${workspaceFolder}"
+
+// ErrBadVariable is the cause if a setting is wrong that comes from the environment.
+var ErrBadVariable = errors.New("correct the variable, or unset it")
 
 // Settings are the user's choices. docs/settings.md describes each.
 type Settings struct {
@@ -97,7 +104,8 @@ func parseAnywhere(flags *flag.FlagSet, args []string) (words []string, err erro
 func (s *Settings) apply(option Option, values []string) error {
 	source := "--" + option.Name
 	variable := os.Getenv(option.Variable())
-	if values == nil && variable != "" {
+	isVariable := values == nil && variable != ""
+	if isVariable {
 		source = option.Variable() + " (" + source + ")"
 		values = []string{variable}
 		if option.split != nil {
@@ -105,9 +113,15 @@ func (s *Settings) apply(option Option, values []string) error {
 		}
 	}
 	for _, value := range values {
+		if option.Name == "dir" && value == unexpandedDir {
+			continue
+		}
 		value, err := option.resolve(value)
 		if err == nil {
 			err = option.set(s, value)
+		}
+		if err != nil && isVariable {
+			err = fmt.Errorf("%w; %w", err, ErrBadVariable)
 		}
 		if err != nil {
 			// By mistake, --pass-env may be given a variable's value too.

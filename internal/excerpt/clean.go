@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"hash/crc32"
 
+	"claudecode-mcp/internal/secret"
 	"claudecode-mcp/internal/text"
 )
 
@@ -12,10 +13,10 @@ const (
 	// A run of base64 is embedded data from these lengths on: in a data: URI, and anywhere else.
 	shortestInURI = 128
 	shortestBare  = 1024
-	// keyLineBytes is a little less than a line of a private key has.
-	keyLineBytes = 60
-	// minifiedLineBytes is a mean length of lines that no person writes.
-	minifiedLineBytes = 300
+	// wrappedBytes is a little less than a line of wrapped base64 has.
+	wrappedBytes = 60
+	// longLineBytes is the length of a line that no person writes.
+	longLineBytes = 1200
 )
 
 // Cleaner makes the lines of one file fit for the model, and keeps track of what it met in them.
@@ -24,11 +25,12 @@ type Cleaner struct {
 	Base64 bool
 	// BadBytes is set once what is not UTF-8 has been replaced.
 	BadBytes bool
-	// KeyLike is set by a line that may be part of a private key. Only the whole file can tell.
-	KeyLike bool
+	// Masked is set once a line has had the marker of a secret.
+	Masked bool
 
-	lines int
-	bytes int
+	longLines int
+	// plainLines leaves out blank lines and comments, such as the licence above a bundle.
+	plainLines int
 }
 
 // Append adds a line to out, with a plain newline at its end.
@@ -37,27 +39,35 @@ func (c *Cleaner) Append(out, line []byte) []byte {
 	line = bytes.TrimSuffix(line, []byte("\r"))
 	line, replaced := text.Repair(line)
 	c.BadBytes = c.BadBytes || replaced
-	c.KeyLike = c.KeyLike || bytes.Contains(line, []byte("PRIVATE KEY"))
+	c.Masked = c.Masked || secret.HasMarker(line)
+	if bytes.IndexByte(line, 0) >= 0 {
+		line = bytes.ReplaceAll(line, []byte{0}, []byte("␀"))
+	}
 
 	start := len(out)
 	out = c.appendWithoutBase64(out, line)
-	c.lines++
-	c.bytes += len(out) - start
+	c.count(bytes.TrimSpace(out[start:]))
 	return append(out, '\n')
 }
 
-// LongLines reports whether the lines so far look like a minifier's.
-func (c *Cleaner) LongLines() bool {
-	return c.bytes > 4*minifiedLineBytes && c.bytes > c.lines*minifiedLineBytes
+func (c *Cleaner) count(line []byte) {
+	isComment := bytes.HasPrefix(line, []byte("/")) || bytes.HasPrefix(line, []byte("*"))
+	if len(line) > longLineBytes {
+		c.longLines++
+	} else if len(line) > 0 && !isComment {
+		c.plainLines++
+	}
 }
+
+// LongLines reports whether the lines so far look like a minifier's: most of them are very long.
+func (c *Cleaner) LongLines() bool { return c.longLines > c.plainLines }
 
 func (c *Cleaner) appendWithoutBase64(out, line []byte) []byte {
 	copied := 0
-	for start := 0; start+keyLineBytes <= len(line); {
+	for start := 0; start+wrappedBytes <= len(line); {
 		end := runEnd(line, start)
 		run := line[start:end]
-		if len(run) >= keyLineBytes && looksEncoded(run) {
-			c.KeyLike = true
+		if len(run) >= wrappedBytes && looksEncoded(run) {
 			inURI := bytes.HasSuffix(line[:start], []byte(";base64,"))
 			if len(run) >= shortestBare || inURI && len(run) >= shortestInURI {
 				c.Base64 = true
@@ -80,7 +90,7 @@ func runEnd(line []byte, start int) int {
 			end++
 			continue
 		}
-		if end-start < keyLineBytes || !bytes.HasPrefix(line[end:], []byte(`\n`)) {
+		if end-start < wrappedBytes || !bytes.HasPrefix(line[end:], []byte(`\n`)) {
 			break
 		}
 		end += 2

@@ -2,24 +2,20 @@
 package excerpt
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"strconv"
-	"sync"
 
 	"claudecode-mcp/internal/text"
 )
 
-// MaxLineBytes is the longest line that is read. Its base64 may yet make it short.
-const MaxLineBytes = 32 << 20
-
-// Source hands a file's bytes to read, from their start, each time that it is called.
-type Source func(read func(io.Reader) error) error
+// Source is a text that can be read more than once, as an access.Place is.
+type Source interface {
+	Scan(visit func(block []byte) error) (text.Format, error)
+}
 
 // Excerpt is lines that each start with their number and a tab.
 type Excerpt struct {
@@ -70,60 +66,38 @@ func (r Range) Resolve(ctx context.Context, source Source) (Range, error) {
 	return Range{First: max(1, total-r.Tail+1), Last: max(1, total)}, err
 }
 
-// readers spare a folder of many files a buffer for each.
-var readers = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, 64<<10) }}
+var errRangeEnded = errors.New("the range has ended")
 
 // Scan hands each line of a resolved range to visit, and returns the number of the last line that
-// it saw. A line is valid until the next. A NUL in the range makes the file binary.
-func Scan(ctx context.Context, source Source, lines Range, visit func(number int, line []byte) error) (seen int, err error) {
-	buffer, _ := readers.Get().(*bufio.Reader)
-	defer readers.Put(buffer)
-	err = source(func(content io.Reader) error {
-		buffer.Reset(text.Decode(content))
-		reader := withNewlines(buffer)
-		var line []byte
-		for seen < lines.Last {
-			wanted := seen+1 >= lines.First
-			line, err = readLine(ctx, reader, line[:0], wanted)
-			if errors.Is(err, io.EOF) {
-				return nil
+// it saw. A line is valid until the next. Only a binary line in the range makes the file binary.
+func Scan(ctx context.Context, source Source, lines Range, visit func(number int, line []byte) error) (int, error) {
+	seen := 0
+	lineEnded := true
+	_, err := source.Scan(func(block []byte) error {
+		for line := range bytes.Lines(block) {
+			if lineEnded && seen == lines.Last {
+				return errRangeEnded
 			}
-			seen++
-			if errors.Is(err, text.ErrBinary) {
-				return fmt.Errorf("%w (line %d)", err, seen)
+			if lineEnded {
+				seen++
 			}
-			if err == nil && wanted {
-				err = visit(seen, line)
+			lineEnded = bytes.HasSuffix(line, []byte("\n"))
+			if seen < lines.First {
+				continue
 			}
-			if err != nil {
+			if text.IsBinary(line) {
+				return fmt.Errorf("%w (line %d)", text.ErrBinary, seen)
+			}
+			if err := visit(seen, line); err != nil {
 				return err
 			}
 		}
-		return nil
+		return context.Cause(ctx)
 	})
-	return seen, err
-}
-
-// readLine adds the next line to line if it is wanted, and otherwise only passes it.
-func readLine(ctx context.Context, reader *bufio.Reader, line []byte, wanted bool) ([]byte, error) {
-	for begun := false; ; begun = true {
-		chunk, err := reader.ReadSlice('\n')
-		if wanted {
-			line = append(line, chunk...)
-		}
-		switch {
-		case wanted && bytes.IndexByte(chunk, 0) >= 0:
-			return nil, text.ErrBinary
-		case len(line) > MaxLineBytes:
-			return nil, text.ErrTooLong
-		case ctx.Err() != nil:
-			return nil, context.Cause(ctx)
-		case errors.Is(err, io.EOF) && (begun || len(chunk) > 0): // The last line needs no newline.
-			return line, nil
-		case !errors.Is(err, bufio.ErrBufferFull):
-			return line, err
-		}
+	if errors.Is(err, errRangeEnded) {
+		return seen, nil
 	}
+	return seen, err
 }
 
 // maxSurveyBytes is how much of a file Survey reads.

@@ -163,6 +163,10 @@ func (c *cli) respond(e event) {
 		c.hooks = e.Request.Hooks
 		c.servers = e.Request.Servers
 		c.structured = c.structured || e.Request.JSONSchema != nil
+	case "list_permission_rules":
+		body = json.RawMessage(`{"state":{"rules":[]}}`)
+	case "get_settings":
+		body = json.RawMessage(`{"sources":[]}`)
 	case "set_model":
 		c.model = e.Request.Model
 	case "claim_session":

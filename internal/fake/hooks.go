@@ -1,7 +1,6 @@
 package fake
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -15,9 +14,7 @@ import (
 type Use struct {
 	Tool  string          `json:"tool"`
 	Input json.RawMessage `json:"input"`
-	// Output is what the tool gives if it is admitted.
-	Output json.RawMessage `json:"output,omitempty"`
-	// Result is what the model is then told, if that is not the output.
+	// Result is what the model is told if the use is admitted.
 	Result string `json:"result,omitempty"`
 }
 
@@ -28,34 +25,28 @@ type Outcome struct {
 }
 
 type matcher struct {
-	Tools       string   `json:"matcher"`
 	CallbackIDs []string `json:"hookCallbackIds"`
 	OnFailure   string   `json:"onFailure"`
 }
 
 type hookInput struct {
-	Event  string          `json:"hook_event_name"`
-	Cwd    string          `json:"cwd"`
-	ID     string          `json:"tool_use_id,omitempty"`
-	Tool   string          `json:"tool_name,omitempty"`
-	Input  json.RawMessage `json:"tool_input,omitempty"`
-	Output json.RawMessage `json:"tool_response,omitempty"`
+	Event string          `json:"hook_event_name"`
+	Cwd   string          `json:"cwd"`
+	ID    string          `json:"tool_use_id,omitempty"`
+	Tool  string          `json:"tool_name,omitempty"`
+	Input json.RawMessage `json:"tool_input,omitempty"`
 }
 
 type hookOutput struct {
-	Decision string          `json:"permissionDecision"`
-	Reason   string          `json:"permissionDecisionReason"`
-	Output   json.RawMessage `json:"updatedToolOutput"`
-	Context  string          `json:"additionalContext"`
+	Decision string `json:"permissionDecision"`
+	Reason   string `json:"permissionDecisionReason"`
+	Context  string `json:"additionalContext"`
 }
 
 // callHook asks the callback that `initialize` has registered for an event, if there is one.
 func (c *cli) callHook(input hookInput) (hookOutput, error) {
 	matchers := c.hooks[input.Event]
 	if len(matchers) == 0 || len(matchers[0].CallbackIDs) == 0 || c.setup.Bare {
-		return hookOutput{}, nil
-	}
-	if tools := matchers[0].Tools; tools != "" && !slices.Contains(strings.Split(tools, "|"), input.Tool) {
 		return hookOutput{}, nil
 	}
 	input.Cwd, _ = os.Getwd()
@@ -121,19 +112,12 @@ func (c *cli) outcome(id string, use Use) (Outcome, error) {
 	if err != nil || before.Decision == "deny" {
 		return Outcome{Denied: true, Text: before.Reason}, err
 	}
+	outcome := Outcome{Text: use.Result}
 	if server, ok := strings.CutPrefix(use.Tool, "mcp__"); ok {
-		return c.callServer(server, use.Input)
+		outcome, err = c.callServer(server, use.Input)
 	}
-	input.Event = "PostToolUse"
-	if use.Output == nil {
-		use.Output = json.RawMessage(`{"filenames":[]}`)
-	}
-	input.Output = use.Output
-	after, err := c.callHook(input)
-	if after.Output == nil {
-		after.Output = use.Output
-	}
-	return Outcome{Text: cmp.Or(use.Result, string(after.Output)) + before.Context + after.Context}, err
+	outcome.Text += before.Context
+	return outcome, err
 }
 
 // callServer uses a tool, named as "server__tool", that `initialize` has offered.

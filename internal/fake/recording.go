@@ -153,6 +153,9 @@ func (c *cli) withOwnTools(line string) string {
 			line = strings.Replace(line, `"tools":["`, `"tools":[`+text.Quote(tool)+`,"`, 1)
 		}
 	}
+	if c.setup.Lacks != "" {
+		line = strings.Replace(line, ","+text.Quote(c.setup.Lacks), "", 1)
+	}
 	return line
 }
 

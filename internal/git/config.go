@@ -24,6 +24,8 @@ var (
 	filterProgram = regexp.MustCompile(`(?s)^filter\.(.*)\.(?:clean|smudge|process)$`)
 	// lfsProgram is what Git LFS, which the user has installed, would run for the repository.
 	lfsProgram = regexp.MustCompile(`^lfs\.(?:extension|customtransfer)\.`)
+	// remoteURL takes only names that are safe in a command that we suggest.
+	remoteURL  = regexp.MustCompile(`^remote\.(\w[\w.-]*)\.url$`)
 	includeKey = regexp.MustCompile(`(?s)^include(?:if\..*)?\.path$`)
 )
 
@@ -82,6 +84,20 @@ func (r *Repo) configured(key string) string {
 	return ""
 }
 
+// Remotes lists their names.
+func (r *Repo) Remotes() []string {
+	var names []string
+	for _, s := range r.config {
+		if found := remoteURL.FindStringSubmatch(s.key); found != nil {
+			names = append(names, found[1])
+		}
+	}
+	return names
+}
+
+// RemoteURL may hold a password, so it must not be shown.
+func (r *Repo) RemoteURL(name string) string { return r.configured("remote." + name + ".url") }
+
 // skipOwnFilters puts the user's program in the place of each that the repository names for a
 // filter, and switches off a filter for which the user has none.
 func (r *Repo) skipOwnFilters() {
@@ -129,6 +145,10 @@ func (r *Repo) environment() []string {
 	if r.options.Index != "" && paths.Holds(r.gitDir, realOrSame(r.options.Index)) {
 		env = append(env, "GIT_INDEX_FILE="+r.options.Index)
 	}
+	if r.scratch != "" {
+		env = append(env, "GIT_ALTERNATE_OBJECT_DIRECTORIES="+quote(filepath.Join(r.scratch, "objects")))
+	}
+	env = append(env, r.variables...)
 	// These go in variables, since -c cannot spell a filter whose name has "=" in it.
 	count, _ := strconv.Atoi(os.Getenv("GIT_CONFIG_COUNT"))
 	for _, s := range slices.Concat(always, r.overrides) {

@@ -4,17 +4,18 @@ import (
 	"context"
 	"errors"
 	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"syscall"
 )
 
-// The modes of what is no plain file.
+// The modes of files.
 const (
-	SubmoduleMode = "160000"
-	LinkMode      = "120000"
+	SubmoduleMode  = "160000"
+	LinkMode       = "120000"
+	PlainMode      = "100644"
+	ExecutableMode = "100755"
 )
 
 // File is one that git tracks, or does not ignore.
@@ -34,10 +35,10 @@ type Unreadable struct {
 	Cause error
 }
 
-// Files lists those below Dir that match any pathspecs. A file in conflict comes once for each side.
-func (r *Repo) Files(ctx context.Context, pathspecs ...string) ([]File, []Unreadable, error) {
-	args := []string{"ls-files", "-z", "--full-name", "--stage", "--others", "--exclude-standard", "-t", "--"}
-	output, warnings, err := r.output(ctx, "", append(args, pathspecs...)...)
+// Files lists those below Dir. A file in conflict comes once for each side.
+func (r *Repo) Files(ctx context.Context) ([]File, []Unreadable, error) {
+	output, warnings, err := r.output(ctx, "",
+		"ls-files", "-z", "--full-name", "--stage", "--others", "--exclude-standard", "-t")
 	if err != nil {
 		return nil, nil, err
 	}
@@ -58,24 +59,6 @@ func parseFile(record string) File {
 	mode, _, _ := strings.Cut(rest, " ")
 	_, name, _ := strings.Cut(rest, "\t")
 	return File{Name: name, MayBeLink: mode == LinkMode, Sparse: tag == "S", Nested: mode == SubmoduleMode}
-}
-
-// Unversioned calls use with an empty repository for a folder that is in none, so all is untracked.
-// The .gitignore and .gitattributes files from root down count.
-func Unversioned(root, dir string, use func(*Repo) error) error {
-	empty, err := os.MkdirTemp("", "claudecode-mcp-")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(empty)
-	err = errors.Join(
-		os.WriteFile(filepath.Join(empty, "HEAD"), []byte("ref: refs/heads/main\n"), 0o600),
-		os.Mkdir(filepath.Join(empty, "objects"), 0o700),
-		os.Mkdir(filepath.Join(empty, "refs"), 0o700))
-	if err != nil {
-		return err
-	}
-	return use(&Repo{Root: root, Dir: dir, layout: layout{empty, empty}})
 }
 
 var (
@@ -106,62 +89,31 @@ func parseWarnings(warnings string) []Unreadable {
 	return all
 }
 
-// Status is a tracked file that differs from the last commit, or an untracked one.
-type Status struct {
-	Name string
-	// The letters of `git status`: the change in the index, and that in the working tree.
-	index, workingTree byte
-}
-
-// Unstaged reports whether the working tree differs from the index.
-func (s Status) Unstaged() bool { return s.workingTree != ' ' }
-
-// Conflicted reports whether a merge has left the file unresolved.
-func (s Status) Conflicted() bool {
-	bothAddedOrDeleted := s.index == s.workingTree && (s.index == 'A' || s.index == 'D')
-	return bothAddedOrDeleted || s.index == 'U' || s.workingTree == 'U'
-}
-
-// Status does not look inside submodules, where git would follow their own configuration.
-func (r *Repo) Status(ctx context.Context, pathspecs ...string) ([]Status, error) {
-	args := []string{"status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=dirty", "--"}
-	output, _, err := r.output(ctx, "", append(args, pathspecs...)...)
-	if err != nil {
-		return nil, err
+// Tree lists the files below Dir at a commit, or in the index if commit is "". name is a file or a
+// folder that narrows it, or ".".
+func (r *Repo) Tree(ctx context.Context, commit, name string) ([]Version, error) {
+	args := []string{"ls-tree", "-r", "-z", "--full-name", commit, "--"}
+	if commit == "" {
+		args = []string{"ls-files", "--stage", "-z", "--full-name", "--"}
 	}
-	var all []Status
+	if name != "." {
+		args = append(args, ":(top,literal)"+name)
+	}
+	output, _, err := r.output(ctx, "", args...)
+	var files []Version
 	for _, record := range fields(output) {
-		all = append(all, Status{strings.TrimSuffix(record[3:], "/"), record[0], record[1]})
+		facts, name, _ := strings.Cut(record, "\t")
+		words := strings.Fields(facts) // "mode kind id", or "mode id stage"
+		files = append(files, Version{Name: name, Mode: words[0], Blob: words[slices.IndexFunc(words, isObjectID)]})
 	}
-	return all, nil
+	return files, err
 }
 
-// Attributes are what .gitattributes says of a file.
-type Attributes struct {
-	// Unfiltered is set if the file needs a filter that is not run.
-	Unfiltered bool
-	Generated  bool
-}
-
-// Attributes maps each name to its own.
-func (r *Repo) Attributes(ctx context.Context, names []string) (map[string]Attributes, error) {
-	if len(names) == 0 {
-		return nil, nil
+// IgnoresDir reports whether git ignores Dir, or a folder above it.
+func (r *Repo) IgnoresDir(ctx context.Context) (bool, error) {
+	if r.Dir == r.Root {
+		return false, nil
 	}
-	atRoot := *r
-	atRoot.Dir = r.Root
-	output, _, err := atRoot.output(ctx, strings.Join(names, "\x00"), "check-attr", "-z", "--stdin", "filter", "linguist-generated")
-	if err != nil {
-		return nil, err
-	}
-	all := map[string]Attributes{}
-	// Each name has two records, of name, attribute and value.
-	for records := range slices.Chunk(fields(output), 6) {
-		if len(records) < 6 {
-			break
-		}
-		name, filter, generated := records[0], records[2], records[5]
-		all[name] = Attributes{Unfiltered: r.skippedFilters[filter], Generated: generated == "set" || generated == "true"}
-	}
-	return all, nil
+	ignored, err := r.query(ctx, "check-ignore", "--no-index", r.Dir)
+	return ignored != "", err
 }

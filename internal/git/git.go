@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"regexp"
 	"strings"
 
@@ -46,6 +47,11 @@ type Repo struct {
 	// overrides beat the configuration, and skippedFilters are the filters that they switch off.
 	overrides      []setting
 	skippedFilters map[string]bool
+	// variables beat the usual environment.
+	variables []string
+	// scratch is a temporary repository for new objects, once one is needed.
+	scratch string
+	blobs   *blobReader
 }
 
 // Open finds the repository that holds dir.
@@ -54,20 +60,35 @@ func Open(ctx context.Context, dir string, options Options) (*Repo, error) {
 	if root == "" {
 		return nil, fmt.Errorf("%s %w", dir, ErrNoRepository)
 	}
-	r := &Repo{Root: root, Dir: dir, layout: readLayout(root), options: options}
+	r := &Repo{Root: root, Dir: dir, layout: readLayout(root), options: options, blobs: &blobReader{}}
 	if err := r.readConfig(ctx); err != nil {
 		return nil, err
 	}
-	if options.Trusted {
+	if options.Trusted && r.isTrustedByGit(ctx) {
 		return r, nil
 	}
+	r.options.Trusted = false
 	r.skipOwnFilters()
 	return r, r.checkLayout()
 }
 
+// isTrustedByGit applies safe.directory, which git skips when it is told where the repository is.
+func (r *Repo) isTrustedByGit(ctx context.Context) bool {
+	discovered := &Repo{Dir: r.Root}
+	_, _, err := discovered.output(ctx, "", "rev-parse", "--git-dir")
+	return err == nil
+}
+
+// AtRoot is the same repository with Root as its Dir. Only the original is to be closed.
+func (r *Repo) AtRoot() *Repo {
+	atRoot := *r
+	atRoot.Dir = r.Root
+	return &atRoot
+}
+
 // Check returns git's version, if it is one that the server can use.
 func Check(ctx context.Context) (string, error) {
-	r := &Repo{}
+	r := &Repo{layout: layout{gitDir: os.DevNull}} // No repository's configuration counts.
 	version, err := r.query(ctx, "version")
 	if err == nil && version == "" { // On macOS, git is a stub until Xcode's tools are installed.
 		return "", errors.New("git does not run. Check `git version`")
@@ -85,16 +106,14 @@ type failure struct {
 }
 
 var (
-	missingObject = regexp.MustCompile(`promisor remote|lazy fetching disabled`)
-	badPattern    = regexp.MustCompile(`^fatal: (-e option|command line), `)
+	missingObject    = regexp.MustCompile(`promisor remote|lazy fetching disabled`)
+	errMissingObject = errors.New("this partial clone lacks files that git would have to fetch. " +
+		"Run the same `git diff` once in a shell, or start the server with --trust-project")
 )
 
 func (f failure) Error() string {
 	if missingObject.MatchString(f.Stderr) {
-		return "this partial clone lacks files that git would have to fetch. Run the same `git diff` once in a shell, or start the server with --trust-project"
-	}
-	if badPattern.MatchString(f.Stderr) {
-		return fmt.Sprintf("git %s failed: %s. Check the pattern", f.command, text.Clip(f.Stderr, 400))
+		return errMissingObject.Error()
 	}
 	return fmt.Sprintf("git %s failed (%s): %s. Check that git works in that folder", f.command, f.ProcessState, text.Clip(f.Stderr, 400))
 }
@@ -108,15 +127,21 @@ func saidNo(err error) bool {
 // errEnough ends a command whose reader wants no more.
 var errEnough = errors.New("enough has been read")
 
-// stream hands git's output to read, and returns its warnings.
-func (r *Repo) stream(ctx context.Context, args []string, stdin string, read func(*bufio.Reader) error) (warnings string, err error) {
+func (r *Repo) start(ctx context.Context, args []string) (*proc.Process, error) {
 	program := paths.Program("git", paths.SearchDirs()...)
 	if program == "" {
-		return "", ErrNoGit
+		return nil, ErrNoGit
 	}
-	// By itself git would take a tracked folder that is laid out as a bare repository for one.
-	options := []string{"--git-dir=" + r.gitDir, "--work-tree=" + r.Root, "--no-optional-locks"}
-	process, err := proc.Start(ctx, proc.Command{Path: program, Args: append(options, args...), Dir: r.Dir, Env: r.environment()})
+	options := []string{"--no-optional-locks"}
+	if r.gitDir != "" { // By itself git would take a tracked folder that is laid out as a bare repository for one.
+		options = append(options, "--git-dir="+r.gitDir, "--work-tree="+r.Root)
+	}
+	return proc.Start(ctx, proc.Command{Path: program, Args: append(options, args...), Dir: r.Dir, Env: r.environment()})
+}
+
+// stream hands git's output to read, and returns its warnings.
+func (r *Repo) stream(ctx context.Context, args []string, stdin string, read func(*bufio.Reader) error) (string, error) {
+	process, err := r.start(ctx, args)
 	if err != nil {
 		return "", err
 	}

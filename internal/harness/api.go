@@ -66,10 +66,11 @@ type Block struct{ Tool, Text string }
 
 // APIRequest is one that the CLI made.
 type APIRequest struct {
-	Header http.Header `json:"-"`
-	Body   []byte      `json:"-"`
-	Path   string      `json:"-"`
-	Bill   Bill        `json:"-"`
+	Header  http.Header `json:"-"`
+	Body    []byte      `json:"-"`
+	Path    string      `json:"-"`
+	Bill    Bill        `json:"-"`
+	Arrived time.Time   `json:"-"`
 
 	Model    string       `json:"model"`
 	System   content      `json:"system"`
@@ -180,7 +181,7 @@ func (a *API) serve(w http.ResponseWriter, r *http.Request) {
 	if err != nil { // The CLI was stopped.
 		return
 	}
-	request := APIRequest{Header: r.Header, Body: body, Path: r.URL.Path}
+	request := APIRequest{Header: r.Header, Body: body, Path: r.URL.Path, Arrived: time.Now()}
 	if err := json.Unmarshal(body, &request); err != nil {
 		http.Error(w, err.Error(), http.StatusBadRequest)
 		return

@@ -87,16 +87,19 @@ func plainTurn(ts *testscript.TestScript, reply Reply) fake.Turn {
 	if reply.Hang && reply.Blocks == nil {
 		return turn
 	}
-	if len(reply.Blocks) != 1 || reply.Stop != "" || reply.Hang {
-		ts.Fatalf("the fake cannot make this up: put `recorded NAME` first, or say `only real`")
+	for _, block := range reply.Blocks {
+		switch block.Tool {
+		case "":
+			turn.Answer = block.Text
+		case claude.AnswerTool:
+			turn.JSON = json.RawMessage(block.Text)
+		default:
+			turn.Uses = append(turn.Uses, fake.Use{Tool: block.Tool, Input: json.RawMessage(block.Text)})
+		}
 	}
-	switch block := reply.Blocks[0]; block.Tool {
-	case "":
-		turn.Answer = block.Text
-	case claude.AnswerTool:
-		turn.JSON = json.RawMessage(block.Text)
-	default:
-		turn.Uses = []fake.Use{{Tool: block.Tool, Input: json.RawMessage(block.Text)}}
+	isPlain := len(reply.Blocks) == max(1, len(turn.Uses))
+	if !isPlain || reply.Stop != "" || reply.Hang {
+		ts.Fatalf("the fake cannot make this up: put `recorded NAME` first, or say `only real`")
 	}
 	return turn
 }

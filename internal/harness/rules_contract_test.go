@@ -31,7 +31,7 @@ var (
 )
 
 // The real CLI, which loads a project's rules by itself, is held against `files` under the same
-// rules. Claude's Grep, to which the server passes them on, must show none of the denied files.
+// rules. Claude's grep must show none of the denied files.
 func TestContractDenyRules(t *testing.T) {
 	for _, list := range ruleLists {
 		t.Run(list, func(t *testing.T) {
@@ -44,8 +44,8 @@ func TestContractDenyRules(t *testing.T) {
 			arguments, _ := json.Marshal(map[string]any{"prompt": "Hi", "files": append(paths, "missing")})
 			refusal, _ := server.Call("claude_prompt_with_context", arguments).Await()
 			s.api.Add(harness.Reply{Blocks: []harness.Block{
-				{Tool: "Grep", Text: `{"pattern":"content","output_mode":"content"}`},
-				{Tool: "Grep", Text: `{"pattern":"content","output_mode":"content","path":"../extra"}`},
+				{Tool: "mcp__repo__grep", Text: `{"pattern":"content","output_mode":"content"}`},
+				{Tool: "mcp__repo__grep", Text: `{"pattern":"content","output_mode":"content","path":"../extra"}`},
 			}})
 			if response, err := server.Call("claude_prompt", json.RawMessage(`{"prompt":"Hi"}`)).Await(); err != nil || response.Failed() {
 				t.Fatal(err, response.Line)

@@ -238,6 +238,18 @@ func (r APIRequest) Results() string {
 	return all.String()
 }
 
+// LastResult is the text of the last tool's result, as the model gets it.
+func (r APIRequest) LastResult() (text string) {
+	for _, message := range r.Messages {
+		for _, block := range message.Content {
+			if block.ToolID != "" {
+				text = strings.TrimSpace(block.Content.String())
+			}
+		}
+	}
+	return text
+}
+
 // marks lists the lifetimes of a request's cache marks.
 func marks(request APIRequest) string {
 	return strings.Join(request.markLifetimes(), " ")

@@ -10,6 +10,9 @@ import (
 
 // terminal ARG... runs the server's program on a terminal. All that it shows becomes stdout.
 func (s *scenario) terminal(ts *testscript.TestScript, negated bool, args []string) {
+	for i := range args {
+		args[i] = s.value(ts, args[i])
+	}
 	cmd := exec.Command(s.program("claudecode-mcp"), args...)
 	cmd.Dir = ts.MkAbs(".")
 	cmd.Env = s.environment(ts)

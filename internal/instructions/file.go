@@ -98,31 +98,34 @@ func (l *Loader) read(path, limit string) (file, bool) {
 	if resolved == "" || l.seen[resolved] || paths.IsDir(resolved) { // "@src" may be mere prose.
 		return file{}, false
 	}
-	content, err := l.content(path, resolved, limit)
+	doc, err := l.document(path, resolved, limit)
 	if err != nil {
 		l.seen[resolved] = true
 		l.skip(path, err)
 		return file{}, false
 	}
-	content, replaced := text.Repair(content)
-	l.changed.AddChanges(l.policy.Name(path), excerpt.Cleaner{BadBytes: replaced})
-	return file{parse(content), path, resolved, limit}, true
+	return file{doc, path, resolved, limit}, true
 }
 
-func (l *Loader) content(path, resolved, limit string) ([]byte, error) {
-	place, err := l.policy.Tracked(path)
+func (l *Loader) document(path, resolved, limit string) (document, error) {
+	place, err := l.policy.Admit(path, access.Server)
 	if err != nil {
-		return nil, err
+		return document{}, err
 	}
 	isMarkdown := strings.EqualFold(filepath.Ext(resolved), ".md")
 	if limit != anywhere && !isMarkdown && !paths.Holds(l.policy.Project, resolved) {
-		return nil, errors.New("from above the project, only Markdown is read")
+		return document{}, errors.New("from above the project, only Markdown is read")
 	}
-	content, err := text.ReadFile(resolved, maxBytes)
+	content, _, err := place.AppendText(nil, maxBytes)
+	if errors.Is(err, text.ErrTooLong) {
+		return document{}, errTooMuch
+	}
 	if err != nil {
-		return nil, err
+		return document{}, err
 	}
-	return content, l.policy.ScreenContent(place, content)
+	content, replaced := text.Repair(content)
+	l.changed.AddChanges(l.policy.Name(path), excerpt.Cleaner{BadBytes: replaced, Masked: secret.HasMarker(content)})
+	return parse(content)
 }
 
 func (l *Loader) skip(path string, why error) {
@@ -138,7 +141,7 @@ func (l *Loader) resolve(path, limit string) string {
 	if err != nil || limit != anywhere && !paths.Holds(limit, resolved) {
 		return ""
 	}
-	_, err = l.policy.Tracked(path)
+	_, err = l.policy.Admit(path, access.Server)
 	if errors.Is(err, access.ErrDenied) || secret.InGitDir(strings.TrimPrefix(resolved, limit)) {
 		return ""
 	}

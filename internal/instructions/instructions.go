@@ -12,12 +12,11 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"claudecode-mcp/internal/access"
 	"claudecode-mcp/internal/git"
 	"claudecode-mcp/internal/omit"
 	"claudecode-mcp/internal/paths"
+	"claudecode-mcp/internal/paths/glob"
 	"claudecode-mcp/internal/text"
 )
 
@@ -52,8 +51,8 @@ type rule struct {
 // New reads nothing yet.
 func New(policy *access.Policy) *Loader {
 	l := &Loader{policy: policy, seen: map[string]bool{}, entered: map[string]bool{}}
-	if lineage := policy.Lineage(); len(lineage) > 0 {
-		l.root = lineage[0]
+	if len(policy.Lineage) > 0 {
+		l.root = policy.Lineage[0]
 	}
 	l.off = text.IsOn(policy.Getenv("CLAUDE_CODE_DISABLE_CLAUDE_MDS"))
 	return l
@@ -69,7 +68,7 @@ func (l *Loader) Start(files []string) string {
 	l.load(filepath.Join(paths.ClaudeDir(), "CLAUDE.md"), anywhere)
 	l.loadRules(filepath.Join(paths.ClaudeDir(), "rules"), l.policy.Project, anywhere)
 	l.loadAbove()
-	for _, dir := range l.policy.Lineage() {
+	for _, dir := range l.policy.Lineage {
 		l.enter(dir, l.root)
 	}
 	for _, file := range files {
@@ -173,7 +172,7 @@ func (l *Loader) touch(path string) {
 	})
 }
 
-// appliesTo reads the globs as a .gitignore does, and their braces too.
+// appliesTo lets the last glob that matches decide, as in a .gitignore.
 func (r rule) appliesTo(path string) bool {
 	name, inside := paths.Within(r.base, path)
 	if !inside {
@@ -181,13 +180,9 @@ func (r rule) appliesTo(path string) bool {
 	}
 	applies := false
 	for _, written := range r.globs {
-		glob, isException := strings.CutPrefix(strings.ToLower(written), "!")
-		glob = strings.TrimSuffix(strings.TrimSuffix(glob, "/**"), "/")
-		if !strings.Contains(glob, "/") {
-			glob = "**/" + glob
-		}
-		glob = strings.TrimPrefix(glob, "/")
-		if doublestar.MatchUnvalidated(glob+"/**", strings.ToLower(name)) || doublestar.MatchUnvalidated(glob, strings.ToLower(name)) {
+		written, isException := strings.CutPrefix(strings.ToLower(written), "!")
+		pattern, err := glob.Parse(strings.TrimSuffix(strings.TrimSuffix(written, "/**"), "/"))
+		if err == nil && pattern.Covers(strings.ToLower(name)) {
 			applies = !isException
 		}
 	}

@@ -2,6 +2,7 @@ package instructions
 
 import (
 	"bytes"
+	"errors"
 	"regexp"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
 	markdown "github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
 	"go.yaml.in/yaml/v3"
 )
 
@@ -18,7 +20,11 @@ var (
 	bareGlob    = regexp.MustCompile(`(?m)^(paths:[ \t]+|[ \t]*-[ \t]+)([*{!].*?)[ \t]*$`)
 	globInList  = regexp.MustCompile(`(?:[^,{]|\{[^}]*\})+`)
 	htmlComment = regexp.MustCompile(`(?s)<!--.*?-->`)
-	importMark  = regexp.MustCompile(`(?:^|[\s(])@((?:\\ |[^\s#])+)`)
+	importMark  = regexp.MustCompile(`(?:^|[\s(\[])[*_]*@((?:\\ |[^\s#\]])+)`)
+	// deepNesting is a line in which 100 quotes or lists begin, or one that could lie in as many.
+	deepNesting = regexp.MustCompile(`(?m)^(?:[ \t]*(?:>|[-*+]\s|\d+[.)]\s)){100}|^[ \t]{200,}[-*+\d]`)
+
+	errTooDeep = errors.New("its quotes or lists are nested over 100 deep")
 )
 
 // document is a file of instructions, taken apart.
@@ -30,16 +36,20 @@ type document struct {
 	imports []string
 }
 
-func parse(content []byte) document {
+func parse(content []byte) (document, error) {
 	var doc document
 	content = bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n"))
 	if header := frontmatter.FindSubmatch(content); header != nil {
 		doc.globs = parseGlobs(header[1])
 		content = content[len(header[0]):]
 	}
+	if deepNesting.Match(content) {
+		return doc, errTooDeep
+	}
 	tree := parser.NewParser(
 		parser.WithBlockParsers(parser.DefaultBlockParsers()...),
-		parser.WithInlineParsers(parser.DefaultInlineParsers()...),
+		// The parsers of links and emphasis take quadratic time, and an import needs neither.
+		parser.WithInlineParsers(util.Prioritized(parser.NewCodeSpanParser(), 0)),
 	).Parse(markdown.NewReader(content))
 
 	var kept strings.Builder
@@ -61,7 +71,7 @@ func parse(content []byte) document {
 	})
 	kept.Write(content[copied:])
 	doc.text = strings.TrimSpace(kept.String())
-	return doc
+	return doc, nil
 }
 
 func extent(block *ast.HTMLBlock) (start, end int) {
@@ -72,7 +82,7 @@ func extent(block *ast.HTMLBlock) (start, end int) {
 	return lines.At(0).Start, lines.At(lines.Len() - 1).Stop
 }
 
-// prose joins a node's own text, which the parser breaks at each underscore.
+// prose joins a node's own text, without its code and comments.
 func prose(node ast.Node, source []byte) string {
 	var all strings.Builder
 	for child := node.FirstChild(); child != nil; child = child.NextSibling() {
@@ -84,7 +94,7 @@ func prose(node ast.Node, source []byte) string {
 			all.WriteByte('\n')
 		}
 	}
-	return all.String()
+	return htmlComment.ReplaceAllString(all.String(), " ")
 }
 
 func findImports(prose string) []string {
@@ -92,7 +102,7 @@ func findImports(prose string) []string {
 	for _, mark := range importMark.FindAllStringSubmatch(prose, -1) {
 		target := strings.ReplaceAll(mark[1], `\ `, " ")
 		targets = append(targets, target)
-		if bare := strings.TrimRight(target, `.,;:!?)]"'`); bare != target { // It may end a sentence.
+		if bare := strings.TrimRight(target, `.,;:!?)"'*_`); bare != target { // It may end a sentence.
 			targets = append(targets, bare)
 		}
 	}

@@ -87,8 +87,8 @@ func (l *Launcher) askVersion(plan Plan) (string, error) {
 	}
 	version := found[1]
 	if compareVersions(version, MinVersion) < 0 {
-		return "", fault.CLITooOld.Errorf("%s is version %s, and this server needs %s or later. %s",
-			plan.Path, version, MinVersion, wire.UpgradeCure(plan.Path))
+		return "", fault.CLITooOld.Errorf("%s is version %s, and this server needs %s or later. Run `claude update` or, "+
+			"if a package manager such as npm, Homebrew or WinGet installed it, update it there.", plan.Path, version, MinVersion)
 	}
 	return version, nil
 }

@@ -57,7 +57,7 @@ func (t Tool) Parse(raw json.RawMessage) (ask.Request, error) {
 			promptIsWrong = promptIsWrong || name == "prompt"
 		}
 	}
-	if strings.TrimSpace(request.Prompt) == "" && !promptIsWrong {
+	if strings.TrimSpace(request.Material.Prompt) == "" && !promptIsWrong {
 		problems = append(problems, "`prompt` is missing or empty. Give the question or task in it.")
 	}
 	if len(problems) > 0 {
@@ -93,11 +93,11 @@ func set(request *ask.Request, name string, value json.RawMessage) error {
 func setString(request *ask.Request, name, value string) error {
 	switch name {
 	case "prompt":
-		request.Prompt = value
+		request.Material.Prompt = value
 	case "context":
-		request.Context = value
+		request.Material.Context = value
 	case "diff":
-		request.Diff = strings.TrimSpace(value)
+		request.Material.Diff = strings.TrimSpace(value)
 	case "system_prompt":
 		request.SystemPrompt = value
 	case "model":
@@ -112,7 +112,7 @@ func setString(request *ask.Request, name, value string) error {
 		}
 	case "files":
 		if setFiles(request, []byte(value)) != nil { // It is one bare path, and no list inside a string.
-			request.Files = []string{value}
+			request.Material.Files = []string{value}
 		}
 	}
 	return nil
@@ -123,6 +123,6 @@ func setFiles(request *ask.Request, list json.RawMessage) error {
 	if json.Unmarshal(list, &files) != nil {
 		return errors.New(`give a list of paths, such as ["main.go", "docs"]`)
 	}
-	request.Files = slices.DeleteFunc(files, func(entry string) bool { return entry == "" })
+	request.Material.Files = slices.DeleteFunc(files, func(entry string) bool { return entry == "" })
 	return nil
 }

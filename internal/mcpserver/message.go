@@ -25,10 +25,17 @@ type request struct {
 		Name      string          `json:"name"`
 		RequestID json.RawMessage `json:"requestId"`
 		Arguments json.RawMessage `json:"arguments"`
+		Client    clientInfo      `json:"clientInfo"`
 		Meta      struct {
 			ProgressToken json.RawMessage `json:"progressToken"`
+			// Client is in every request of a protocol version that has no handshake.
+			Client clientInfo `json:"io.modelcontextprotocol/clientInfo"`
 		} `json:"_meta"`
 	} `json:"params"`
+}
+
+type clientInfo struct {
+	Name string `json:"name"`
 }
 
 // parse leaves members of the wrong type to mcp-go, which knows what each method wants.

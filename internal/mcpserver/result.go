@@ -2,6 +2,7 @@ package mcpserver
 
 import (
 	"encoding/json"
+	"regexp"
 	"strings"
 
 	"github.com/mark3labs/mcp-go/mcp"
@@ -9,17 +10,31 @@ import (
 	"claudecode-mcp/internal/ask"
 )
 
-// runKey is where a result's _meta says what the call spent.
-const runKey = "claudecode-mcp/run"
+// The keys of a result's _meta.
+const (
+	runKey        = "claudecode-mcp/run"
+	incompleteKey = "claudecode-mcp/incomplete"
+)
+
+const maxIncompleteNames = 100
+
+// hidesText matches the clients that show their model only the structuredContent of a result that has one.
+var hidesText = regexp.MustCompile(`^(claude-code|codex|Visual Studio Code|Code - OSS|VSCodium)`)
+
+// incomplete names changed source that Claude has not seen.
+type incomplete struct {
+	Count int      `json:"count"`
+	Files []string `json:"files"`
+}
 
 // Encode writes a result as it is sent to a client.
 func Encode(result ask.Result) ([]byte, error) {
 	var encoded mcp.CallToolResult
-	fill(&encoded, result)
+	fill(&encoded, result, "")
 	return json.Marshal(encoded)
 }
 
-func fill(into *mcp.CallToolResult, result ask.Result) {
+func fill(into *mcp.CallToolResult, result ask.Result, clientName string) {
 	first := result.Answer
 	if result.Failure != nil {
 		first = result.Failure.Error()
@@ -29,8 +44,9 @@ func fill(into *mcp.CallToolResult, result ask.Result) {
 	if len(result.Notes) > 0 {
 		into.Content = append(into.Content, mcp.NewTextContent(strings.Join(result.Notes, "\n")))
 	}
-	// Some clients hide the text of a result that has structuredContent, or refuse any but an object.
-	if result.IsJSON && strings.HasPrefix(result.Answer, "{") {
+	isObject := result.IsJSON && strings.HasPrefix(result.Answer, "{") // Clients refuse any other value.
+	wouldHideNotes := len(result.Notes) > 0 && hidesText.MatchString(clientName)
+	if isObject && !wouldHideNotes {
 		into.StructuredContent = json.RawMessage(result.Answer)
 	}
 	if result.Usage == nil {
@@ -40,4 +56,7 @@ func fill(into *mcp.CallToolResult, result ask.Result) {
 		into.Meta = &mcp.Meta{AdditionalFields: map[string]any{}}
 	}
 	into.Meta.AdditionalFields[runKey] = result.Usage
+	if count := len(result.Unseen); count > 0 {
+		into.Meta.AdditionalFields[incompleteKey] = incomplete{count, result.Unseen[:min(count, maxIncompleteNames)]}
+	}
 }

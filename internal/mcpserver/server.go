@@ -16,15 +16,17 @@ import (
 // Server turns tool calls into calls of a service.
 type Server struct {
 	service *ask.Service
-	// protocol knows each version of MCP. It checks a call's envelope and dresses its result, and the
-	// call itself runs beside it.
+	// protocol knows each version of MCP. For a tool call it checks the request and returns an empty
+	// result, which connection.startCall fills once the call has run.
 	protocol *server.MCPServer
 }
 
 // New declares the tools as they are under these settings.
 func New(service *ask.Service, settings *config.Settings, version string) *Server {
 	protocol := server.NewMCPServer("claudecode-mcp", version,
-		server.WithToolCapabilities(false), server.WithInstructions(Instructions), server.WithRecovery())
+		server.WithToolCapabilities(false), server.WithPromptCapabilities(false),
+		server.WithInstructions(Instructions), server.WithRecovery())
+	protocol.AddPrompt(reviewPrompt, review)
 	for _, tool := range All {
 		protocol.AddTool(tool.declare(settings.Access), func(context.Context, mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 			return &mcp.CallToolResult{}, nil

@@ -2,6 +2,7 @@ package mcpserver
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -26,8 +27,9 @@ const (
 type connection struct {
 	*Server
 	out *writer
-	// version is the protocol's, once a handshake has settled it.
-	version string
+	// version is the protocol's, and clientName the client's, once a handshake has settled them.
+	version    string
+	clientName string
 
 	mu sync.Mutex
 	// calls holds the way to cancel each call in flight, by its id.
@@ -94,6 +96,7 @@ func (c *connection) dispatch(ctx context.Context, line []byte, send func(mcp.JS
 	default:
 		response := c.protocol.HandleMessage(ctx, line)
 		c.noteVersion(response)
+		c.clientName = cmp.Or(request.Params.Client.Name, c.clientName)
 		respond(response)
 	}
 }
@@ -125,10 +128,11 @@ func (c *connection) startCall(ctx context.Context, request request, line []byte
 		return
 	}
 
+	clientName := cmp.Or(request.Params.Meta.Client.Name, c.clientName)
 	pending := c.call(ctx, tool, request.Params.Arguments, c.progress(ctx, request.Params.Meta.ProgressToken))
 	go func() {
 		defer cancel()
-		fill(blank, <-pending)
+		fill(blank, <-pending, clientName)
 		c.forget(request.ID)
 		if ctx.Err() != nil {
 			response = nil

@@ -36,7 +36,8 @@ var All = []Tool{
 	{
 		Name: "claude_prompt_with_context", title: "Ask Claude about files or a diff",
 		Arguments: []string{"prompt", "context", "files", "diff", "model", "system_prompt", "effort"},
-		purpose: "Ask Claude Code about files, folders, images, PDFs or a git diff, as for a review. Name them and the server reads them. " +
+		purpose: `Have Claude Code review your changes (diff: "auto"), or ask it about another git diff, files, folders, ` +
+			"images or PDFs. Name them and the server reads them. " +
 			"With nothing to send use claude_prompt; for JSON, claude_prompt_structured.",
 		returns: "Claude's answer as text",
 	},
@@ -68,8 +69,8 @@ var properties = map[string]property{
 	"files": {Type: "array", Items: &property{Type: "string"},
 		Description: "Each a path, path:10-40, path:-200 (last lines), folder, glob or !glob to exclude. Text, images, PDF."},
 	"diff": {Type: "string",
-		Description: "main: all work on this branch since main. HEAD: uncommitted. staged. HASH^!: one commit. " +
-			"main...other: another branch. since:REV. Narrow with: main -- src :!*_test.go"},
+		Description: "auto: my changes, committed or not. main: all work since main. HEAD: uncommitted. staged. " +
+			"HASH^!: one commit. main...other: another branch. since:REV. Narrow with: auto -- src :!*_test.go"},
 	"schema": {Type: "object", Properties: &struct{}{}, AdditionalProperties: true,
 		Description: "Any JSON Schema, with any root. Omit for any JSON object."},
 }

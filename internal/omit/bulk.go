@@ -21,7 +21,7 @@ var (
 // Bulk tells by its name and attributes whether a program wrote a file. It returns nil if not.
 func Bulk(name string, attributes git.Attributes) error {
 	switch {
-	case slices.Contains(lockNames, strings.ToLower(path.Base(name))) || endsIn(name, lockEndings):
+	case IsLockFile(name):
 		return LockFile
 	case endsIn(name, minifiedEndings):
 		return Minified
@@ -29,6 +29,11 @@ func Bulk(name string, attributes git.Attributes) error {
 		return Generated
 	}
 	return nil
+}
+
+// IsLockFile reports whether a file is named like a package manager's list of versions.
+func IsLockFile(name string) bool {
+	return slices.Contains(lockNames, strings.ToLower(path.Base(name))) || endsIn(name, lockEndings)
 }
 
 // BulkContent is Bulk for what only its lines can tell.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 
@@ -14,8 +15,11 @@ import (
 	"claudecode-mcp/internal/text"
 )
 
-// maxNames is how many files or folders a note names for each reason.
-const maxNames = 50
+const (
+	// maxNames is how many files a note names for each reason. It counts the rest.
+	maxNames      = 5
+	maxLabelBytes = 300
+)
 
 // Reason is the heading under which files are listed. It is an error, so that a reader can return one.
 type Reason string
@@ -24,23 +28,23 @@ func (r Reason) Error() string { return string(r) }
 
 // The reasons that do not come from an error.
 const (
-	Media        Reason = "images and PDFs"
-	Corrupt      Reason = "images and PDFs that cannot be sent"
-	Binary       Reason = "binary, or UTF-16 without a BOM"
-	Sparse       Reason = "outside the sparse checkout"
-	NoSubmodule  Reason = "submodules that are not checked out"
-	InSubmodule  Reason = "the changes inside submodules and nested repositories"
-	Conflict     Reason = "in conflict, so nothing of them is staged"
-	NeedsFilter  Reason = "they need a filter of the repository's own, which runs only with --trust-project"
-	BinaryChange Reason = "binary, or marked so in .gitattributes"
+	Media       Reason = "images and PDFs"
+	Corrupt     Reason = "images and PDFs that cannot be sent"
+	Binary      Reason = "binary, or UTF-16 without a BOM"
+	Conflict    Reason = "in conflict, so nothing of them is staged"
+	NeedsFilter Reason = "they need a filter of the repository's own, which runs only with --trust-project"
+	InSubmodule Reason = "changes inside submodules and nested repositories; for those use HEAD -- FOLDER"
 
-	LockFile  Reason = "lock files"
-	Generated Reason = "generated"
-	Minified  Reason = "minified, or source maps"
-	Deleted   Reason = "deleted"
-	Renamed   Reason = "only renamed"
-	NewFolder Reason = "untracked folders of over 100 files"
-	TooLarge  Reason = "too large"
+	LockFile     Reason = "lock files"
+	Generated    Reason = "generated"
+	Minified     Reason = "minified, or source maps"
+	Deleted      Reason = "deleted"
+	Renamed      Reason = "only renamed"
+	MovedAway    Reason = "moved to a file that is left out"
+	AlreadyThere Reason = "already on the base branch, byte for byte"
+	NewFolder    Reason = "in an untracked folder of over 100 files"
+	NoRoom       Reason = "no room"
+	TooLarge     Reason = "too large to compare"
 )
 
 var causes = []struct {
@@ -84,10 +88,18 @@ func (l *List) Add(name string, why error) {
 	*l = append(*l, Entry{name, fmt.Sprintf("Left out (%s)", ReasonFor(why)), true})
 }
 
+// AddUnsearched notes a file or a folder that a search could not look into.
+func (l *List) AddUnsearched(name string, why error) {
+	*l = append(*l, Entry{name, fmt.Sprintf("Not searched (%s)", ReasonFor(why)), true})
+}
+
 // AddChanges notes how the text of a file differs from what was saved.
 func (l *List) AddChanges(name string, cleaner excerpt.Cleaner) {
 	if cleaner.BadBytes {
 		*l = append(*l, Entry{Name: name, Heading: NotUTF8})
+	}
+	if cleaner.Masked {
+		*l = append(*l, Entry{Name: name, Heading: "Keys or tokens are masked"})
 	}
 	if cleaner.Base64 {
 		*l = append(*l, Entry{Name: name, Heading: "Embedded base64 is shown as a marker"})
@@ -114,12 +126,23 @@ func (l List) String() string {
 	return strings.Join(lines, "\n")
 }
 
-// Names lists files. Where they are too many, folders stand for some.
+// Names lists a few files, and counts the rest.
 func Names(names []string) string {
-	names = slices.Compact(slices.Sorted(slices.Values(names)))
-	var items []string
-	for _, group := range ByFolder(names, maxNames) {
-		items = append(items, group.String())
+	var labels []string
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
+		labels = append(labels, Label(name))
 	}
-	return strings.Join(items, ", ")
+	return text.List(labels, ", ", maxNames)
+}
+
+// Label quotes a name that would otherwise break its line or its list.
+func Label(name string) string {
+	if len(name) > maxLabelBytes {
+		name = text.Head(name, maxLabelBytes) + "…"
+	}
+	quoted := strconv.Quote(name)
+	if quoted != `"`+name+`"` || strings.Contains(name, ",") {
+		return quoted
+	}
+	return name
 }

@@ -6,10 +6,15 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"syscall"
 )
+
+// ErrDangling is the error of Resolve for a link whose target is missing.
+var ErrDangling = errors.New("it is a link that leads nowhere")
 
 // Real is the path of a file that exists, as the system itself spells it, with all links followed.
 func Real(path string) (string, error) { return trueSpelling(path) }
@@ -21,7 +26,7 @@ func Resolve(path string) (string, error) {
 		return resolved, nil
 	}
 	if Exists(path) {
-		return "", errors.New("it is a link that leads nowhere")
+		return "", ErrDangling
 	}
 	parent := filepath.Dir(path)
 	if !Missing(err) || parent == path {
@@ -100,4 +105,22 @@ func Ancestors(path string) []string {
 func PlainName(name string) string {
 	name, _, _ = strings.Cut(strings.ToLower(name), ":")
 	return strings.TrimRight(name, ". ")
+}
+
+// posixDrive is how Git Bash writes a drive: /c/x is C:\x.
+var posixDrive = regexp.MustCompile(`^/([a-zA-Z])/`)
+
+// AsToolsRead makes a path of Claude's absolute as the CLI's tools do, and keeps its "..".
+func AsToolsRead(cwd, path string) string {
+	path = ExpandHome(strings.TrimSpace(path))
+	if runtime.GOOS == "windows" {
+		path = posixDrive.ReplaceAllString(path, `$1:\`)
+	}
+	if filepath.IsAbs(path) {
+		return path
+	}
+	if strings.HasPrefix(filepath.ToSlash(path), "/") { // On Windows, the root of the current drive.
+		return filepath.VolumeName(cwd) + path
+	}
+	return cwd + string(filepath.Separator) + path
 }

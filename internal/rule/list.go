@@ -33,7 +33,7 @@ func ParseList(rules []string, anchor string, bases []string) (List, error) {
 			continue
 		}
 		var patterns []pattern
-		if (rule.Tool == "Read" || rule.Tool == "Edit") && rule.Scope != "" {
+		if slices.Contains(fileTools, rule.Tool) && rule.Scope != "" {
 			patterns = parsePatterns(rule.Scope, anchor, bases)
 		}
 		list = append(list, pathRule{rule, patterns})

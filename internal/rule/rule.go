@@ -5,6 +5,7 @@ import (
 	"errors"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -33,6 +34,14 @@ func Parse(written string) (Rule, error) {
 func ReadOf(path string) Rule {
 	dir, name := filepath.Split(path)
 	return Rule{Tool: "Read", Scope: absoluteScope(dir, escapeGlob(name))}
+}
+
+// fileTools are those whose rules have a path as their scope.
+var fileTools = []string{"Read", "Edit", "Grep", "Glob"}
+
+// BindsFiles reports whether the rule is about any of the fileTools.
+func (r Rule) BindsFiles() bool {
+	return slices.ContainsFunc(fileTools, func(tool string) bool { return Wildcard(r.Tool, tool) })
 }
 
 func (r Rule) String() string {

@@ -1,13 +1,12 @@
-// Package secret tells the files that are likely to hold a secret, by name or by content.
+// Package secret knows the files that exist to hold secrets, and masks the secrets in other text.
 package secret
 
 import (
-	"bytes"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"claudecode-mcp/internal/paths"
 )
@@ -15,55 +14,74 @@ import (
 func anyOf(patterns string) string { return `(?:` + strings.Join(strings.Fields(patterns), "|") + `)` }
 
 var (
-	secretPath = regexp.MustCompile(`^` + anyOf(`
+	// storeName matches the files that programs keep their secrets in.
+	storeName = regexp.MustCompile(`^` + anyOf(`
 		\.env(rc|[._-].*)? \.dev\.vars(\..*)? .*\.(env|pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|kubeconfig)
-		.*\.tfvars(\.json)? .*\.tfstate(\.\d+)? id_(rsa|dsa|ecdsa|ed25519)(_sk)?
-		\.(netrc|npmrc|pypirc|pgpass|htpasswd|git-credentials|vault-token|dockercfg|s3cfg|boto|my\.cnf) _netrc kubeconfig
-		\.?credentials \.secrets (.*[._-])?(credentials|secrets?)(\.\w+)?\.(json|ya?ml|toml|ini|cfg|conf|properties|xml|txt|csv)
-		kubeconfig\.(json|ya?ml) client_secret.*\.json service[_-]?account.*\.json`) + `$`)
-	// secretInFolder are the files that only their folder tells apart.
-	secretInFolder = []string{"/.claude/settings.local.json", "/.kube/config", "/.docker/config.json", "/.codex/auth.json", "/.gemini/oauth_creds.json"}
-	backupSuffix   = regexp.MustCompile(`(~|\.(bak|backup|old|orig))$`)
-	// harmless are templates and source code.
-	harmless = regexp.MustCompile(`(^|[._-])(example|sample|template|tmpl|tpl|dist|defaults|schema)([._-]|$)|\.([cm]?[jt]s|py|go|rb|rs|php|md)$`)
+		.*\.tfvars(\.json)? .*\.tfstate(\.\d+)? id_(rsa|dsa|ecdsa|ed25519)(_sk)? _netrc \.?credentials \.secrets
+		\.(netrc|npmrc|pypirc|pgpass|htpasswd|git-credentials|vault-token|dockercfg|s3cfg|boto|my\.cnf)
+		kubeconfig(\.json|\.ya?ml)? client_secret.*\.json service[_-]?account.*\.json`) + `$`)
+	// settingsName matches settings that are merely called secrets, such as app-secrets.prod.yml.
+	settingsName = regexp.MustCompile(`^(.*[._-])?(credentials|secrets?)(\.\w+)?` + settingsExtension)
+	settingsFile = regexp.MustCompile(`^[^.]+$|` + settingsExtension)
+	// exampleName has the word last, or before an extension: sample-app.tfvars is no sample.
+	exampleName  = regexp.MustCompile(`(^|[._-])(example|sample|template|tmpl|tpl|dist|defaults)(\.|$)|\.schema\b`)
+	codeName     = regexp.MustCompile(`\.([cm]?[jt]s|py|go|rb|rs|php|md)$`)
+	backupSuffix = regexp.MustCompile(`(~|\.(bak|backup|old|orig))$`)
 
-	// privateKey is either end of a key, however it is quoted. It needs some of the key's body too,
-	// so that code which merely names the header is no secret. It is large, and seldom needed.
-	privateKey = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?s)PRIVATE KEY( BLOCK)?-----.{0,200}[A-Za-z0-9+/]{48}|[A-Za-z0-9+/]{48}.{0,200}-----END [A-Z ]*PRIVATE KEY`)
-	})
+	storePaths = strings.Fields(`
+		/.claude/settings.local.json /.kube/config /.docker/config.json /.codex/auth.json /.gemini/oauth_creds.json`)
+	// codeFolders hold YAML that is a program, such as Helm's templates/secret.yaml.
+	codeFolders = []string{"/templates/", "/.github/workflows/", "/.github/actions/"}
+	// projectFiles may lie in a module that is called secrets.
+	projectFiles = strings.Fields(`
+		makefile dockerfile license readme owners build gemfile rakefile package.json tsconfig.json project.json
+		cargo.toml pyproject.toml pom.xml cmakelists.txt requirements.txt kustomization.yaml chart.yaml`)
+	// nameHints spare most names the regular expressions, which take longer than reading the file.
+	nameHints = strings.Fields(`
+		env vars pem key .p8 .p12 pfx ppk jks kdbx kube tfstate id_ rc pgpass passwd cred token dockercfg s3cfg
+		boto cnf secret service`)
 )
 
-// secretHints spare most names the regular expressions, which would take longer than reading the file.
-var secretHints = strings.Fields(`env vars pem key .p8 .p12 pfx ppk jks kdbx kube tfstate id_ rc pgpass passwd cred token dockercfg s3cfg boto cnf secret service`)
+const settingsExtension = `\.(json|ya?ml|toml|ini|cfg|conf|properties|xml|txt|csv)$`
 
-// Named reports whether a path is that of a file which usually holds a secret.
-func Named(path string) bool {
-	path = strings.ToLower(filepath.ToSlash(path))
-	for _, ending := range secretInFolder {
-		if strings.HasSuffix(path, ending) {
-			return true
-		}
+// Named reports whether a file exists to hold secrets. The folders above root do not count, unless
+// they are part of a program's own path, as in .kube/config.
+func Named(root, file string) bool {
+	fold := func(path string) string { return strings.ToLower(filepath.ToSlash(path)) }
+	whole := fold(file)
+	if slices.ContainsFunc(storePaths, func(ending string) bool { return strings.HasSuffix(whole, ending) }) {
+		return true
 	}
-	name := paths.PlainName(filepath.Base(path))
-	if !slices.ContainsFunc(secretHints, func(hint string) bool { return strings.Contains(name, hint) }) {
+	// A root that is itself called secrets, as an added folder may be, has been chosen by the user.
+	folder, name := path.Split(strings.TrimPrefix(whole, fold(root)))
+	name = paths.PlainName(name)
+	inSecrets := containsAny(folder, "/secrets/", "/.secrets/")
+	if !inSecrets && !containsAny(name, nameHints...) {
 		return false
 	}
 	name = backupSuffix.ReplaceAllString(name, "")
-	return secretPath.MatchString(name) && !harmless.MatchString(name)
+	if exampleName.MatchString(name) || codeName.MatchString(name) {
+		return false
+	}
+	if storeName.MatchString(name) {
+		return true
+	}
+	if containsAny(folder, codeFolders...) || slices.Contains(projectFiles, name) {
+		return false
+	}
+	return settingsName.MatchString(name) || inSecrets && settingsFile.MatchString(name)
+}
+
+func containsAny(s string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })
 }
 
 // InGitDir reports whether a path is .git or lies below it.
 func InGitDir(path string) bool {
 	for part := range strings.SplitSeq(filepath.ToSlash(path), "/") {
-		if paths.PlainName(part) == ".git" {
+		if strings.HasPrefix(part, ".") && paths.PlainName(part) == ".git" {
 			return true
 		}
 	}
 	return false
-}
-
-// HoldsKey reports whether text shows a private key.
-func HoldsKey(content []byte) bool {
-	return bytes.Contains(content, []byte("PRIVATE KEY")) && privateKey().Match(content)
 }

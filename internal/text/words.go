@@ -49,5 +49,5 @@ func IsOn(value string) bool {
 	return slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(strings.TrimSpace(value)))
 }
 
-// Head is the first n bytes of s, without a character that they would cut in half.
-func Head(s string, n int) string { return strings.ToValidUTF8(s[:n], "") }
+// Head is at most the first n bytes of s, without a character that they would cut in half.
+func Head(s string, n int) string { return strings.ToValidUTF8(s[:min(n, len(s))], "") }

@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"claudecode-mcp/internal/fault"
-	"claudecode-mcp/internal/paths"
 	"claudecode-mcp/internal/proc"
 	"claudecode-mcp/internal/text"
 )
@@ -157,8 +156,7 @@ func (c *Conn) deliverAll() error {
 }
 
 func (c *Conn) noteSpill(event Event) {
-	result, _ := event.(ToolResult)
-	if file := paths.Spill(result.ID, result.Text); file != "" {
-		c.spills = append(c.spills, file)
+	if result, _ := event.(ToolResult); result.Spill != "" {
+		c.spills = append(c.spills, result.Spill)
 	}
 }

@@ -36,7 +36,7 @@ func (e Ended) UnknownFlag() string {
 // Explain words the failure for the caller.
 func (e Ended) Explain(redact func(string) string) error {
 	if flag := e.UnknownFlag(); flag != "" {
-		return fault.CLITooOld.Errorf("%s does not know %s. %s", e.Path, flag, UpgradeCure(e.Path))
+		return fault.CLITooOld.Errorf("%s does not know %s. %s", e.Path, flag, UseTested)
 	}
 	ending := "printed nothing on stderr"
 	if e.Stderr != "" {

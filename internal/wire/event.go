@@ -46,16 +46,18 @@ type ToolUse struct {
 	ID    string          `json:"tool_use_id"`
 	Name  string          `json:"tool_name"`
 	Input json.RawMessage `json:"tool_input"`
-	// Cwd is known only in a Callback, and Output only in that after the tool.
-	Output json.RawMessage `json:"tool_response"`
-	Cwd    string          `json:"cwd"`
+	// Cwd is known only in a Callback.
+	Cwd string `json:"cwd"`
 }
 
-// ToolResult is what the model is told of a tool use. Text is empty if it is no plain string.
+// ToolResult says that a tool use has ended.
 type ToolResult struct {
 	ID     string
 	Failed bool
-	Text   string
+	// Spill is the file to which the CLI has moved a long result, if it has.
+	Spill string
+	// A result of Read has LineCount lines, which start at FirstLine.
+	FirstLine, LineCount int
 }
 
 // ToolRefused says that the CLI's own rules have denied a tool use.

@@ -1,9 +1,6 @@
 package wire
 
 import (
-	"encoding/json"
-	"strings"
-
 	"claudecode-mcp/internal/text"
 )
 
@@ -14,32 +11,23 @@ type Hook string
 const (
 	BeforePrompt Hook = "UserPromptSubmit"
 	BeforeTool   Hook = "PreToolUse"
-	AfterTool    Hook = "PostToolUse"
 )
 
 type matcher struct {
-	Tools       string `json:"matcher,omitempty"`
 	CallbackIDs []Hook `json:"hookCallbackIds"`
-	// OnFailure keeps a tool from running if its callback fails. It hides no tool's output.
+	// OnFailure keeps a tool from running if its callback fails.
 	OnFailure string `json:"onFailure"`
 }
 
-// matchers registers every hook, AfterTool only for these tools.
-func matchers(watched []string) map[Hook][]matcher {
-	all := map[Hook][]matcher{}
-	for _, hook := range []Hook{BeforePrompt, BeforeTool, AfterTool} {
-		all[hook] = []matcher{{CallbackIDs: []Hook{hook}, OnFailure: "block"}}
-	}
-	all[AfterTool][0].Tools = strings.Join(watched, "|")
-	return all
+var matchers = map[Hook][]matcher{
+	BeforePrompt: {{CallbackIDs: []Hook{BeforePrompt}, OnFailure: "block"}},
+	BeforeTool:   {{CallbackIDs: []Hook{BeforeTool}, OnFailure: "block"}},
 }
 
 // Outcome answers a callback. An empty one leaves all to the CLI's own rules.
 type Outcome struct {
-	// Denial is the reason that Claude is given, before a tool.
+	// Denial is the reason that Claude is given.
 	Denial string `json:"permissionDecisionReason,omitempty"`
-	// Output replaces that of the tool, after it. It must have the same shape.
-	Output json.RawMessage `json:"updatedToolOutput,omitempty"`
 	// Remark is told to Claude beside the tool's result.
 	Remark string `json:"additionalContext,omitempty"`
 }

@@ -10,6 +10,9 @@ import (
 	"claudecode-mcp/internal/text"
 )
 
+// DefaultLifetime is that of a cache mark which names none.
+const DefaultLifetime = "5m"
+
 // Part is a piece of a message: text or, if MediaType is set, an image or a PDF.
 type Part struct {
 	Text      string
@@ -52,7 +55,9 @@ func (p Part) writeTo(w io.Writer) {
 	} else {
 		writeMedia(w, p)
 	}
-	if p.CacheLifetime != "" {
+	if p.CacheLifetime == DefaultLifetime { // Some gateways refuse a ttl, so the CLI too leaves this one out.
+		fmt.Fprint(w, `,"cache_control":{"type":"ephemeral"}`)
+	} else if p.CacheLifetime != "" {
 		fmt.Fprintf(w, `,"cache_control":{"type":"ephemeral","ttl":%q}`, p.CacheLifetime)
 	}
 	fmt.Fprint(w, "}")

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -60,6 +62,13 @@ type line struct {
 	Supersedes       []string `json:"supersedes"`
 	Retracted        []string `json:"retracted_message_uuids"`
 	RefusedMessageID string   `json:"refused_message_id"`
+	ToolOutput       struct {
+		Spill string `json:"persistedOutputPath"`
+		File  struct {
+			FirstLine int `json:"startLine"`
+			LineCount int `json:"numLines"`
+		} `json:"file"`
+	} `json:"tool_use_result"`
 
 	// The API's own stream.
 	Stream struct {
@@ -203,10 +212,24 @@ func (l *line) user() []Event {
 	var events []Event
 	for _, b := range l.Message.Content {
 		if b.Type == "tool_result" {
-			events = append(events, ToolResult{b.ToolUseID, b.IsError, b.Content})
+			events = append(events, l.toolResult(b))
 		}
 	}
 	return events
+}
+
+var spillNotice = regexp.MustCompile(`\A<persisted-output>\n.* saved to: (.+)\n`)
+
+func (l *line) toolResult(b block) ToolResult {
+	output := l.ToolOutput
+	result := ToolResult{b.ToolUseID, b.IsError, output.Spill, output.File.FirstLine, output.File.LineCount}
+	// Only a command's spill has a field of its own. A project's file can imitate the notice, so that
+	// counts only if the file is named after this tool use, which no earlier file is.
+	notice := spillNotice.FindStringSubmatch(b.Content)
+	if notice != nil && filepath.Base(notice[1]) == b.ToolUseID+".txt" {
+		result.Spill = filepath.Clean(notice[1])
+	}
+	return result
 }
 
 func (l *line) result() []Event {

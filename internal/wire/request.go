@@ -2,14 +2,10 @@ package wire
 
 import (
 	"cmp"
-	"context"
 	"encoding/json"
-	"fmt"
-	"io"
+	"maps"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 
 	"claudecode-mcp/internal/fault"
 )
@@ -19,18 +15,19 @@ type Request struct {
 	body requestBody
 	// into, if set, receives the response.
 	into any
+	// isOptional is set if the call can do without an answer.
+	isOptional bool
 }
 
 // requestBody's subtype says which of its fields count.
 type requestBody struct {
 	Subtype string `json:"subtype"`
 
-	SystemPrompt       []string            `json:"systemPrompt,omitempty"`
-	AppendSystemPrompt string              `json:"appendSystemPrompt,omitempty"`
-	JSONSchema         json.RawMessage     `json:"jsonSchema,omitempty"`
-	Hooks              map[Hook][]matcher  `json:"hooks,omitempty"`
-	Servers            []string            `json:"sdkMcpServers,omitempty"`
-	Manifests          map[string]manifest `json:"sdkMcpServerManifests,omitempty"`
+	SystemPrompt       []string           `json:"systemPrompt,omitempty"`
+	AppendSystemPrompt string             `json:"appendSystemPrompt,omitempty"`
+	JSONSchema         json.RawMessage    `json:"jsonSchema,omitempty"`
+	Hooks              map[Hook][]matcher `json:"hooks,omitempty"`
+	Servers            []string           `json:"sdkMcpServers,omitempty"`
 
 	Cwd      string        `json:"cwd,omitempty"`
 	Model    string        `json:"model,omitempty"`
@@ -45,9 +42,7 @@ type Setup struct {
 	// Instructions follow the system prompt.
 	Instructions string
 	Schema       json.RawMessage
-	// Watched are the tools after which the CLI calls back.
-	Watched []string
-	Tool    *Tool
+	HasTools     bool
 }
 
 // Greeting is the response to `initialize`.
@@ -70,16 +65,15 @@ func Initialize(setup Setup, into *Greeting) Request {
 		Subtype:            "initialize",
 		AppendSystemPrompt: setup.Instructions,
 		JSONSchema:         setup.Schema,
-		Hooks:              matchers(setup.Watched),
+		Hooks:              matchers,
 	}
 	if setup.SystemPrompt != "" {
 		body.SystemPrompt = []string{setup.SystemPrompt}
 	}
-	if tool := setup.Tool; tool != nil {
-		body.Servers = []string{tool.Server}
-		body.Manifests = map[string]manifest{tool.Server: tool.manifest()}
+	if setup.HasTools {
+		body.Servers = []string{toolServer}
 	}
-	return Request{body, into}
+	return Request{body: body, into: into}
 }
 
 // The requests whose refusal callers tell apart.
@@ -132,8 +126,10 @@ type Settings struct {
 	} `json:"applied"`
 }
 
-// GetSettings asks for them.
-func GetSettings(into *Settings) Request { return Request{requestBody{Subtype: "get_settings"}, into} }
+// GetSettings leaves into as it is if the CLI does not answer.
+func GetSettings(into *Settings) Request {
+	return Request{body: requestBody{Subtype: "get_settings"}, into: into, isOptional: true}
+}
 
 // UsersLifetime is that of cache marks, if any settings but our own have one.
 func (s Settings) UsersLifetime() string {
@@ -155,28 +151,40 @@ func (s Settings) Variable(name string) (value string, set bool) {
 // Rules are the permission rules in force.
 type Rules struct {
 	State struct {
-		Rules []struct {
-			Verdict string `json:"behavior"`
-			Source  string `json:"source"`
-			Rule    string `json:"rule"`
-		} `json:"rules"`
+		Rules []listedRule `json:"rules"`
 	} `json:"state"`
 }
 
-// ListRules asks for them.
-func ListRules(into *Rules) Request {
-	return Request{requestBody{Subtype: "list_permission_rules"}, into}
+type listedRule struct {
+	Verdict string `json:"behavior"`
+	Source  string `json:"source"`
+	Rule    string `json:"rule"`
 }
 
-// Managed lists the organisation's rules with one verdict, such as "deny".
-func (r Rules) Managed(verdict string) []string {
-	var rules []string
+// ListRules asks for the Rules.
+func ListRules(into *Rules) Request {
+	return Request{body: requestBody{Subtype: "list_permission_rules"}, into: into}
+}
+
+// knownSources are the files that the server reads itself, and its own flags. A rule from any other
+// source binds as an organisation's does, so that a source which is renamed opens nothing.
+var knownSources = []string{"userSettings", "projectSettings", "localSettings", "flagSettings", "toolsNarrowing"}
+
+// Managed has a list for each other source and each verdict but "allow". It fails for a response
+// whose shape has changed, since that would look like one with no rules.
+func (r Rules) Managed() ([][]string, error) {
+	isBlank := func(rule listedRule) bool { return rule.Rule == "" || rule.Verdict == "" }
+	if r.State.Rules == nil || slices.ContainsFunc(r.State.Rules, isBlank) {
+		return nil, fault.CLIFailed.Errorf("the CLI's list of permission rules cannot be read. %s", UseTested)
+	}
+	lists := map[string][]string{}
 	for _, rule := range r.State.Rules {
-		if rule.Source == "policySettings" && rule.Verdict == verdict {
-			rules = append(rules, rule.Rule)
+		if rule.Verdict != "allow" && !slices.Contains(knownSources, rule.Source) {
+			key := rule.Source + " " + rule.Verdict
+			lists[key] = append(lists[key], rule.Rule)
 		}
 	}
-	return rules
+	return slices.Collect(maps.Values(lists)), nil
 }
 
 // HookStatus says whether hooks are called.
@@ -187,74 +195,7 @@ type HookStatus struct {
 	} `json:"bareMode"`
 }
 
-// GetHookStatus asks for it.
+// GetHookStatus leaves into as it is if the CLI does not answer.
 func GetHookStatus(into *HookStatus) Request {
-	return Request{requestBody{Subtype: "get_hooks_listing"}, into}
-}
-
-// Refusal is the CLI's no to a control request.
-type Refusal struct {
-	Request string
-	error
-}
-
-func (r Refusal) Unwrap() error { return r.error }
-
-// Exchange sends requests, and waits until the CLI has accepted all of them or the limit has passed.
-// Events that come meanwhile go to handle.
-func (c *Conn) Exchange(ctx context.Context, limit time.Duration, handle func(Event) error, requests ...Request) error {
-	deadline, cancel := context.WithTimeout(ctx, limit)
-	defer cancel()
-
-	var pending []string
-	sent := map[string]Request{}
-	for _, request := range requests {
-		id, line := c.encodeRequest(request.body)
-		c.send(line)
-		pending = append(pending, id)
-		sent[id] = request
-	}
-	for len(pending) > 0 {
-		event, err := c.Next(deadline)
-		if err != nil && deadline.Err() != nil && ctx.Err() == nil {
-			return fault.CLIFailed.Errorf("the CLI did not answer the request %q within %v. Check that `claude -p hello` works in the project.",
-				sent[pending[0]].body.Subtype, limit)
-		}
-		if err != nil {
-			return err
-		}
-		if answer, ok := event.(response); ok && slices.Contains(pending, answer.RequestID) {
-			pending = slices.DeleteFunc(pending, func(id string) bool { return id == answer.RequestID })
-			err = sent[answer.RequestID].receive(answer)
-		} else {
-			err = handle(event)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (c *Conn) encodeRequest(body requestBody) (id string, line func(io.Writer)) {
-	id = body.Subtype + "-" + strconv.FormatInt(c.requests.Add(1), 10)
-	return id, jsonLine(struct {
-		Type      string      `json:"type"`
-		RequestID string      `json:"request_id"`
-		Request   requestBody `json:"request"`
-	}{"control_request", id, body})
-}
-
-func (r Request) receive(answer response) error {
-	subtype := r.body.Subtype
-	if answer.Subtype == "error" {
-		return Refusal{subtype, fault.CLIFailed.Errorf("the CLI refused the request %q: %s. Run `claudecode-mcp doctor`.", subtype, answer.Error)}
-	}
-	if r.into == nil {
-		return nil
-	}
-	if err := json.Unmarshal(answer.Body, r.into); err != nil {
-		return fmt.Errorf("the CLI's response to %q cannot be read: %w", subtype, err)
-	}
-	return nil
+	return Request{body: requestBody{Subtype: "get_hooks_listing"}, into: into, isOptional: true}
 }

@@ -8,33 +8,17 @@ import (
 	"claudecode-mcp/internal/text"
 )
 
-// The CLI takes a tool of ours as the one tool of an MCP server that it reaches through control
-// requests. This file has the little of MCP that this needs.
+// The CLI takes our tools as those of an MCP server that it reaches through control requests. This
+// file has the little of MCP that this needs.
 
-// Tool is one that we serve. Claude knows it as mcp__Server__Name.
+// toolServer is that server's name.
+const toolServer = "repo"
+
+// Tool is one that we serve. Claude knows it as mcp__repo__Name.
 type Tool struct {
-	Server      string          `json:"-"`
 	Name        string          `json:"name"`
 	Description string          `json:"description"`
 	Schema      json.RawMessage `json:"inputSchema"`
-}
-
-// manifest spares the CLI the server's handshake, where it heeds it.
-type manifest struct {
-	Initialize json.RawMessage `json:"initializeResult"`
-	List       json.RawMessage `json:"toolsListResult"`
-}
-
-func (t Tool) manifest() manifest {
-	declaration, _ := text.JSON(struct { // Our own struct.
-		Tool
-		Annotations json.RawMessage `json:"annotations"`
-		Meta        json.RawMessage `json:"_meta"`
-	}{t, []byte(`{"readOnlyHint":true}`), []byte(`{"anthropic/alwaysLoad":true}`)})
-	return manifest{
-		Initialize: fmt.Appendf(nil, `{"protocolVersion":"2025-06-18","capabilities":{"tools":{}},"serverInfo":{"name":%q,"version":"1"}}`, t.Server),
-		List:       fmt.Appendf(nil, `{"tools":[%s]}`, declaration),
-	}
 }
 
 // ToolMessage is a message to that server, which waits for [Conn.AnswerTool] or [Conn.AnswerHandshake].
@@ -43,23 +27,46 @@ type ToolMessage struct {
 	ID        json.RawMessage `json:"id"`
 	Method    string          `json:"method"`
 	Params    struct {
+		Name      string          `json:"name"`
 		Arguments json.RawMessage `json:"arguments"`
+		Version   string          `json:"protocolVersion"`
 	} `json:"params"`
 }
 
-// IsCall reports whether Claude has used the tool.
+// IsCall reports whether Claude has used a tool.
 func (m ToolMessage) IsCall() bool { return m.Method == "tools/call" }
 
 // AnswerHandshake answers a message that is no call.
-func (c *Conn) AnswerHandshake(message ToolMessage, tool Tool) {
+func (c *Conn) AnswerHandshake(message ToolMessage, tools []Tool) {
 	switch message.Method {
 	case "initialize":
-		c.answerMessage(message, tool.manifest().Initialize)
+		const greeting = `{"protocolVersion":%s,"capabilities":{"tools":{}},"serverInfo":{"name":%q,"version":"1"}}`
+		c.answerMessage(message, fmt.Appendf(nil, greeting, text.Quote(message.Params.Version), toolServer))
 	case "tools/list":
-		c.answerMessage(message, tool.manifest().List)
+		c.answerMessage(message, listTools(tools))
 	default:
 		c.answerMessage(message, []byte("{}"))
 	}
+}
+
+func listTools(tools []Tool) []byte {
+	type declaration struct {
+		Tool
+		Annotations json.RawMessage `json:"annotations"`
+		Meta        json.RawMessage `json:"_meta"`
+	}
+	var list struct {
+		Tools []declaration `json:"tools"`
+	}
+	// Without these, the CLI would run our tools one at a time, hide them behind a search for tools, and
+	// move a result of many tokens to a file.
+	annotations := []byte(`{"readOnlyHint":true}`)
+	meta := []byte(`{"anthropic/alwaysLoad":true,"anthropic/maxResultSizeChars":100000}`)
+	for _, tool := range tools {
+		list.Tools = append(list.Tools, declaration{tool, annotations, meta})
+	}
+	encoded, _ := text.JSON(list) // Our own struct.
+	return encoded
 }
 
 // AnswerTool gives Claude the output of a call, or its error.
@@ -67,7 +74,8 @@ func (c *Conn) AnswerTool(message ToolMessage, output string, err error) {
 	if err != nil {
 		output = err.Error()
 	}
-	c.answerMessage(message, fmt.Appendf(nil, `{"content":[{"type":"text","text":%s}],"isError":%t}`, text.Quote(output), err != nil))
+	const result = `{"content":[{"type":"text","text":%s}],"isError":%t}`
+	c.answerMessage(message, fmt.Appendf(nil, result, text.Quote(output), err != nil))
 }
 
 func (c *Conn) answerMessage(message ToolMessage, result []byte) {

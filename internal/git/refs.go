@@ -1,0 +1,184 @@
+package git
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"claudecode-mcp/internal/paths"
+	"claudecode-mcp/internal/text"
+)
+
+var (
+	objectID  = regexp.MustCompile(`^[0-9a-f]{40,64}$`)
+	refPrefix = regexp.MustCompile(`^refs/(?:heads|remotes|tags)/`)
+)
+
+// isObjectID is quick, for text that git has printed.
+func isObjectID(word string) bool { return len(word) >= 40 }
+
+// plausible keeps a caller's text from becoming an option.
+func plausible(name string) bool {
+	return name != "" && !strings.HasPrefix(name, "-") && !strings.ContainsRune(name, 0)
+}
+
+// Commit returns the id of the commit that a name stands for, or "". It takes no tree: the paths in
+// a diff of HEAD:private would slip past the deny rules.
+func (r *Repo) Commit(ctx context.Context, name string) (string, error) {
+	if !plausible(name) {
+		return "", nil
+	}
+	id, err := r.query(ctx, "rev-parse", "--verify", "--quiet", name+"^{commit}")
+	if !objectID.MatchString(id) {
+		return "", err
+	}
+	return id, err
+}
+
+// EmptyTree is the id of what comes before a first commit.
+func (r *Repo) EmptyTree(ctx context.Context) (string, error) {
+	return r.query(ctx, "hash-object", "-t", "tree", "--stdin")
+}
+
+// IsEmptyTree reports whether name is what EmptyTree returns, under SHA-1 or SHA-256.
+func IsEmptyTree(name string) bool {
+	return name == "4b825dc642cb6eb9a060e54bf8d69288fbee4904" ||
+		name == "6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321"
+}
+
+// MergeBase is the last commit that one has in common with a merge of the others, or "".
+func (r *Repo) MergeBase(ctx context.Context, one string, others ...string) (string, error) {
+	return r.query(ctx, append([]string{"merge-base", one}, others...)...)
+}
+
+// CurrentBranch is the one that is checked out, or "" if HEAD is detached.
+func (r *Repo) CurrentBranch(ctx context.Context) (string, error) {
+	if branch := CheckedOut(r.Root); branch != "" {
+		return branch, nil
+	}
+	ref, err := r.query(ctx, "symbolic-ref", "--quiet", "HEAD")
+	return strings.TrimPrefix(ref, "refs/heads/"), err
+}
+
+// RecentBranches lists a few, the latest first.
+func (r *Repo) RecentBranches(ctx context.Context) ([]string, error) {
+	names, err := r.query(ctx, "for-each-ref", "--count=8", "--sort=-committerdate", "--format=%(refname:short)", "refs/heads", "refs/remotes")
+	return strings.Fields(names), err
+}
+
+// Ref is the full name of the branch or tag that a name stands for, or "".
+func (r *Repo) Ref(ctx context.Context, name string) string {
+	if !plausible(name) {
+		return ""
+	}
+	// git fails for a name such as main@{upstream} that stands for nothing.
+	ref, _ := r.query(ctx, "rev-parse", "--verify", "--quiet", "--symbolic-full-name", name)
+	return ref
+}
+
+// Branch is a local or a remote one.
+type Branch struct {
+	// Ref, Upstream and Target are full names. Only a remote's HEAD has a Target.
+	Ref, Upstream, Target string
+	Commit                string
+	IsCurrent             bool
+}
+
+// Branches maps full names to branches.
+type Branches map[string]Branch
+
+// Branches reads all of them at once.
+func (r *Repo) Branches(ctx context.Context) (Branches, error) {
+	output, _, err := r.output(ctx, "", "for-each-ref",
+		"--format=%(refname)%00%(upstream)%00%(symref)%00%(objectname)%00%(HEAD)", "refs/heads", "refs/remotes")
+	branches := Branches{}
+	for line := range strings.Lines(output) {
+		if words := strings.Split(line, "\x00"); len(words) == 5 {
+			branches[words[0]] = Branch{words[0], words[1], words[2], words[3], words[4] == "*\n"}
+		}
+	}
+	return branches, err
+}
+
+// Named finds a branch by a short name such as main or origin/main.
+func (b Branches) Named(name string) (Branch, bool) {
+	branch := cmp.Or(b["refs/heads/"+name], b["refs/remotes/"+name])
+	return branch, branch.Ref != "" && branch.Target == ""
+}
+
+// Current is the zero Branch if HEAD is detached, or has no commit yet.
+func (b Branches) Current() Branch {
+	for _, branch := range b {
+		if branch.IsCurrent {
+			return branch
+		}
+	}
+	return Branch{}
+}
+
+// IsLocalBranch takes a full name.
+func IsLocalBranch(ref string) bool { return strings.HasPrefix(ref, "refs/heads/") }
+
+// IsBranch takes a full name.
+func IsBranch(ref string) bool { return IsLocalBranch(ref) || strings.HasPrefix(ref, "refs/remotes/") }
+
+// WasTip reports whether a commit is an earlier version of a branch: one that the branch's reflog
+// has, or that no branch or tag holds any more.
+func (r *Repo) WasTip(ctx context.Context, branch, commit string) (bool, error) {
+	if branch != "" {
+		reflog, err := r.query(ctx, "rev-list", "--walk-reflogs", branch, "--")
+		if err != nil || strings.Contains(reflog, commit) {
+			return err == nil, err
+		}
+	}
+	holder, err := r.query(ctx, "for-each-ref", "--count=1", "--contains", commit, "refs/heads", "refs/remotes", "refs/tags")
+	return holder == "", err
+}
+
+// ShortName is a ref as people write it.
+func ShortName(ref string) string { return refPrefix.ReplaceAllString(ref, "") }
+
+// BranchName gives main for refs/heads/main and refs/remotes/origin/main.
+func BranchName(ref string) string {
+	if strings.HasPrefix(ref, "refs/remotes/") {
+		_, name, _ := strings.Cut(ShortName(ref), "/")
+		return name
+	}
+	return ShortName(ref)
+}
+
+// Precedes reports whether one commit is another, or an ancestor of it.
+func (r *Repo) Precedes(ctx context.Context, one, other string) (bool, error) {
+	_, _, err := r.output(ctx, "", "merge-base", "--is-ancestor", one, other)
+	if saidNo(err) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// Parents are those that a commit names. A shallow clone may not have them.
+func (r *Repo) Parents(ctx context.Context, commit string) ([]string, error) {
+	object, err := r.query(ctx, "cat-file", "commit", commit)
+	header, _, _ := strings.Cut(object, "\n\n")
+	var parents []string
+	for line := range strings.SplitSeq(header, "\n") {
+		if id, ok := strings.CutPrefix(line, "parent "); ok && objectID.MatchString(id) {
+			parents = append(parents, id)
+		}
+	}
+	return parents, err
+}
+
+// Merging lists the commits of a merge that is under way.
+func (r *Repo) Merging() []string {
+	heads, _ := text.ReadFile(filepath.Join(r.gitDir, "MERGE_HEAD"), 64<<10) // Mostly there is none.
+	return slices.DeleteFunc(strings.Fields(string(heads)), func(id string) bool { return !objectID.MatchString(id) })
+}
+
+// Rebasing reports whether a rebase is under way.
+func (r *Repo) Rebasing() bool {
+	return paths.Exists(filepath.Join(r.gitDir, "rebase-merge")) || paths.Exists(filepath.Join(r.gitDir, "rebase-apply", "rebasing"))
+}

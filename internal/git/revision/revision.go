@@ -1,0 +1,223 @@
+// Package revision knows what each form of the `diff` argument means in a repository.
+package revision
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"claudecode-mcp/internal/git"
+)
+
+var (
+	rangeSyntax = regexp.MustCompile(`^(.*?)(\.\.\.?)(.*)$`)
+	hashSyntax  = regexp.MustCompile(`^[0-9a-fA-F]{4,64}$`)
+
+	errRebasing = errors.New("a rebase is under way, so the branch lacks some of its commits. Finish or abort it " +
+		"first. Until then, use HEAD for the uncommitted changes, or ORIG_HEAD in a range for the branch as it was")
+)
+
+// Comparison is a form of the `diff` argument, resolved.
+type Comparison struct {
+	git.Sides
+	// Description completes "Diff of ...".
+	Description string
+	// Warning, if set, is for both the caller and Claude.
+	Warning string
+	// Head is the commit that is checked out, and Tip the last one of the new side. Either may be "".
+	Head, Tip string
+	// Commits selects those of the change. Its Tip is "" if there can be none.
+	Commits git.LogQuery
+	// Bases are the tips of the base branch, which may have some of the change already.
+	Bases []string
+	// CanResume is set if "since:" and Tip would name the work that comes after this.
+	CanResume bool
+
+	// Extra, if ExtraLabel is set, is more of the same change that Sides cannot show.
+	Extra      git.Sides
+	ExtraLabel string
+}
+
+// resolver reads the forms in one repository.
+type resolver struct {
+	repo *git.Repo
+	// head is "" before the first commit.
+	head     string
+	branches git.Branches
+}
+
+// Resolve refuses a form that has two likely meanings, and shows the spelling of each. The caller must
+// Close the repository, in which it may have made a merge.
+func Resolve(ctx context.Context, repo *git.Repo, form string) (Comparison, error) {
+	head, err := repo.Commit(ctx, "HEAD")
+	if err != nil {
+		return Comparison{}, err
+	}
+	r := &resolver{repo: repo, head: head}
+	comparison, err := r.resolve(ctx, form)
+	comparison.Head = head
+	return comparison, err
+}
+
+func (r *resolver) resolve(ctx context.Context, form string) (_ Comparison, err error) {
+	if form == "" || form == "HEAD" || form == "@" || form == "staged" {
+		return r.uncommitted(ctx, form == "staged")
+	}
+	if name, ok := strings.CutSuffix(form, "^!"); ok {
+		return r.oneCommit(ctx, name)
+	}
+	r.branches, err = r.repo.Branches(ctx)
+	if err != nil {
+		return Comparison{}, err
+	}
+	if cure := r.cureForMistake(form); cure != "" {
+		return Comparison{}, errors.New(cure)
+	}
+	if parts := rangeSyntax.FindStringSubmatch(form); parts != nil && !strings.HasPrefix(form, "since:") {
+		return r.between(ctx, cmp.Or(parts[1], "HEAD"), parts[2], cmp.Or(parts[3], "HEAD"))
+	}
+	if r.repo.Rebasing() {
+		return Comparison{}, errRebasing
+	}
+	if form == "auto" {
+		return r.auto(ctx)
+	}
+	if name, ok := strings.CutPrefix(form, "since:"); ok {
+		return r.since(ctx, strings.TrimSpace(name))
+	}
+	return r.bare(ctx, form)
+}
+
+// Log selects the commits of a revision, or of a form that spans several. A..B has git's meaning here.
+func Log(ctx context.Context, repo *git.Repo, form string) (query git.LogQuery, err error) {
+	parts := rangeSyntax.FindStringSubmatch(form)
+	if parts != nil && parts[2] == ".." {
+		from, fromErr := Commit(ctx, repo, cmp.Or(parts[1], "HEAD"))
+		to, toErr := Commit(ctx, repo, cmp.Or(parts[3], "HEAD"))
+		return git.LogQuery{Tip: to, Not: []string{from}}, cmp.Or(fromErr, toErr)
+	}
+	if parts != nil || form == "auto" || strings.HasSuffix(form, "^!") || strings.HasPrefix(form, "since:") {
+		comparison, err := Resolve(ctx, repo, form)
+		return comparison.Commits, err
+	}
+	query.Tip, err = Commit(ctx, repo, form)
+	return query, err
+}
+
+func (r *resolver) uncommitted(ctx context.Context, staged bool) (c Comparison, err error) {
+	c = Comparison{Sides: git.Sides{From: r.head, Staged: staged}, Tip: r.head, Description: "the uncommitted changes"}
+	if staged {
+		c.Description = "the staged changes"
+	}
+	if r.head == "" {
+		c.From, err = r.repo.EmptyTree(ctx)
+	} else if merging := r.repo.Merging(); len(merging) > 0 {
+		c.Description += " of a merge, against what git merged by itself"
+		c.From, err = r.repo.AutomaticMerge(ctx, r.head, merging...)
+	}
+	return c, err
+}
+
+func (r *resolver) oneCommit(ctx context.Context, name string) (Comparison, error) {
+	commit, err := Commit(ctx, r.repo, name)
+	if err != nil {
+		return Comparison{}, err
+	}
+	c := Comparison{Sides: git.Sides{To: commit}, Tip: commit, Description: fmt.Sprintf("the commit %.8s", commit)}
+	c.Commits.Tip = commit
+	parents, err := r.repo.Parents(ctx, commit)
+	if err != nil {
+		return c, err
+	}
+	if len(parents) == 0 {
+		c.From, err = r.repo.EmptyTree(ctx)
+		return c, err
+	}
+	if first, err := r.repo.Commit(ctx, parents[0]); first == "" {
+		return c, cmp.Or(err, errors.New("this shallow clone lacks the commit before it. Run `git fetch --deepen=1`"))
+	}
+	c.From = parents[0]
+	c.Commits.Not = parents[:1]
+	if len(parents) == 1 {
+		return c, nil
+	}
+	return r.withOtherParents(ctx, c, parents)
+}
+
+// withOtherParents adds what a diff against the first parent hides.
+func (r *resolver) withOtherParents(ctx context.Context, c Comparison, parents []string) (Comparison, error) {
+	second, err := r.repo.Log(ctx, git.LogQuery{Tip: parents[1], Limit: 1})
+	if err != nil {
+		return c, err
+	}
+	if isStash := strings.HasPrefix(second[0].Message, "index on "); !isStash {
+		c.Description += ", a merge: what it brought, and what differs from the merge that git would make by itself"
+		c.ExtraLabel = "against the automatic merge"
+		c.Extra.To = c.To
+		c.Extra.From, err = r.repo.AutomaticMerge(ctx, parents[0], parents[1:]...)
+		return c, err
+	}
+	c.Commits.Not = parents
+	if len(parents) == 3 { // `git stash -u` keeps the untracked files in a commit of their own.
+		c.ExtraLabel = "untracked"
+		c.Extra.To = parents[2]
+		c.Extra.From, err = r.repo.EmptyTree(ctx)
+	}
+	return c, err
+}
+
+func (r *resolver) between(ctx context.Context, fromName, dots, toName string) (Comparison, error) {
+	if git.IsEmptyTree(fromName) { // git's own way to say "from the very start".
+		commit, err := Commit(ctx, r.repo, toName)
+		c := span(fromName, commit, "everything up to "+toName)
+		c.Commits.Not = nil
+		return c, err
+	}
+	from, err := r.named(ctx, fromName)
+	if err != nil {
+		return Comparison{}, err
+	}
+	to, err := r.named(ctx, toName)
+	if err != nil {
+		return Comparison{}, err
+	}
+	if dots == ".." {
+		return r.twoDots(ctx, from, to)
+	}
+	if toName == "HEAD" && r.repo.Rebasing() {
+		return Comparison{}, errRebasing
+	}
+	// main...origin/main asks what is new there, so the right side is no base.
+	fork, err := r.forkPoint(ctx, r.withRemoteTwins(from, to.Ref), to.Commit)
+	c := span(fork.commit, to.Commit, fork.name+dots+toName)
+	c.Bases = fork.tips
+	c.CanResume = to.Commit == r.head
+	return c, err
+}
+
+func (r *resolver) twoDots(ctx context.Context, from, to base) (Comparison, error) {
+	c := span(from.Commit, to.Commit, from.name+".."+to.name)
+	isAncestor, err := r.repo.Precedes(ctx, from.Commit, to.Commit)
+	if err != nil || isAncestor {
+		return c, err
+	}
+	if git.IsBranch(from.Ref) {
+		return c, fmt.Errorf("%s has commits that %s lacks, so two dots have two meanings. Use %[1]s...%[2]s "+
+			"for the work of %[2]s alone, or %[3]s..%[2]s to see those commits too, reversed",
+			from.name, to.name, from.Commit[:12])
+	}
+	c.Warning = fmt.Sprintf("%s has commits that %s lacks. Their changes are shown reversed.", from.name, to.name)
+	return c, nil
+}
+
+func span(from, to, spelling string) Comparison {
+	return Comparison{
+		Sides:       git.Sides{From: from, To: to},
+		Tip:         to,
+		Description: fmt.Sprintf("%s (%.8s to %.8s)", spelling, from, to),
+		Commits:     git.LogQuery{Tip: to, Not: []string{from}},
+	}
+}

@@ -1,0 +1,128 @@
+package git
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"claudecode-mcp/internal/text"
+)
+
+// This file has what makes git write. All of it goes to a scratch repository, which Close removes.
+
+var errNoMergeTree = errors.New("this needs git 2.38 or later, to work out what git would merge by itself. " +
+	"Update git. Forms such as main and A...B work without that")
+
+// newScratch makes an empty repository in a temporary folder.
+func newScratch(objectFormat string) (string, error) {
+	dir, err := os.MkdirTemp("", "claudecode-mcp-")
+	if err != nil {
+		return "", err
+	}
+	config := "[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = " + objectFormat + "\n"
+	return dir, errors.Join(
+		os.WriteFile(filepath.Join(dir, "HEAD"), []byte("ref: refs/heads/main\n"), 0o600),
+		os.WriteFile(filepath.Join(dir, "config"), []byte(config), 0o600),
+		os.Mkdir(filepath.Join(dir, "objects"), 0o700),
+		os.Mkdir(filepath.Join(dir, "refs"), 0o700))
+}
+
+// Unversioned opens a folder as if it were in no repository, so that all is untracked. The .gitignore
+// and .gitattributes files from root down count. The caller must Close it.
+func Unversioned(root, dir string) (*Repo, error) {
+	scratch, err := newScratch("sha1")
+	return &Repo{Root: root, Dir: dir, layout: layout{scratch, scratch}, scratch: scratch, blobs: &blobReader{}}, err
+}
+
+// Close ends what Blob has started, and removes what AutomaticMerge and Convert have made.
+func (r *Repo) Close() {
+	if r.blobs.process != nil {
+		r.blobs.stop()
+	}
+	if r.scratch != "" {
+		_ = os.RemoveAll(r.scratch) // Nobody is left to tell.
+	}
+}
+
+// writer returns a copy of r whose new objects go to the scratch repository. r can read them.
+func (r *Repo) writer() (*Repo, error) {
+	if r.scratch == "" {
+		var err error
+		r.scratch, err = newScratch(cmp.Or(r.configured("extensions.objectformat"), "sha1"))
+		if err != nil {
+			return nil, err
+		}
+	}
+	writer := r.AtRoot()
+	writer.variables = []string{
+		"GIT_OBJECT_DIRECTORY=" + filepath.Join(r.scratch, "objects"),
+		"GIT_ALTERNATE_OBJECT_DIRECTORIES=" + quote(filepath.Join(r.commonDir, "objects")),
+		"GIT_SHALLOW_FILE=" + filepath.Join(r.commonDir, "shallow"),
+	}
+	return writer, nil
+}
+
+// AutomaticMerge returns a commit with what git would make of merging the others into first, with
+// markers for the conflicts. It runs with no configuration at all, and so with no merge driver.
+func (r *Repo) AutomaticMerge(ctx context.Context, first string, others ...string) (string, error) {
+	merger, err := r.writer()
+	if err != nil {
+		return "", err
+	}
+	merger.gitDir = r.scratch
+	merger.variables = append(merger.variables, "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL="+os.DevNull)
+	merger.overrides = []setting{{key: "user.name", value: "merge"}, {key: "user.email", value: "merge"}}
+	merged := first
+	for _, other := range others {
+		tree, err := merger.mergeTree(ctx, merged, other)
+		if err != nil {
+			return "", err
+		}
+		merged, err = merger.query(ctx, "commit-tree", "-m", "merge", "-p", merged, "-p", other, tree)
+		if err != nil {
+			return "", err
+		}
+	}
+	return merged, nil
+}
+
+func (r *Repo) mergeTree(ctx context.Context, ours, theirs string) (string, error) {
+	output, _, err := r.output(ctx, "", "merge-tree", "--write-tree", "--allow-unrelated-histories", ours, theirs)
+	tree, _, _ := strings.Cut(output, "\n")
+	if objectID.MatchString(tree) && (err == nil || saidNo(err)) { // Status 1 stands for conflicts.
+		return tree, nil
+	}
+	if failed, ok := errors.AsType[failure](err); ok && strings.HasPrefix(failed.Stderr, "usage:") {
+		return "", errNoMergeTree
+	}
+	if r.configured("extensions.partialclone") != "" || r.configured("remote.origin.promisor") != "" {
+		return "", errMissingObject
+	}
+	return "", cmp.Or(err, fmt.Errorf("git merge-tree printed %q, which cannot be read", text.Clip(output, 100)))
+}
+
+// Convert returns a blob for each file on disk, as git would store it after its filters.
+func (r *Repo) Convert(ctx context.Context, names []string) ([]string, error) {
+	if len(names) == 0 {
+		return nil, nil
+	}
+	writer, err := r.writer()
+	if err != nil {
+		return nil, err
+	}
+	var list strings.Builder
+	for _, name := range names {
+		fmt.Fprintln(&list, quote(name))
+	}
+	output, _, err := writer.output(ctx, list.String(), "hash-object", "-w", "--stdin-paths")
+	return strings.Fields(output), err
+}
+
+// quote writes a path in the C style that git reads.
+func quote(path string) string {
+	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(path) + `"`
+}

@@ -1,0 +1,51 @@
+package tools
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+
+	"claudecode-mcp/internal/access"
+	"claudecode-mcp/internal/omit"
+	"claudecode-mcp/internal/paths"
+	"claudecode-mcp/internal/paths/glob"
+)
+
+type globArgs struct {
+	Pattern   string  `json:"pattern"`
+	Path      string  `json:"path"`
+	Rev       string  `json:"rev"`
+	HeadLimit *uint32 `json:"head_limit"`
+	Offset    uint32  `json:"offset"`
+}
+
+// glob reads no file.
+func (s *Set) glob(ctx context.Context, args globArgs) (string, error) {
+	if args.Pattern == "" {
+		return "", errors.New("give a pattern, such as src/**/*.ts")
+	}
+	folder, wanted, err := glob.Split(s.absolute(args.Path), args.Pattern)
+	if err != nil {
+		return "", err
+	}
+	c, err := s.openCorpus(ctx, access.Glob, folder, args.Rev, wanted)
+	if err != nil {
+		return "", err
+	}
+	defer c.close()
+	page := newResults(args.Offset, args.HeadLimit)
+	for _, it := range c.items {
+		if page.isCut || ctx.Err() != nil {
+			break
+		}
+		place, err := c.admit(ctx, it)
+		if err == nil && (it.blob != "" || paths.Exists(place.Path)) { // git still lists a deleted file.
+			page.add(result{text: omit.Label(place.Name)})
+		}
+	}
+	return page.finish(c.skipped), context.Cause(ctx)
+}
+
+func (s *Set) absolute(path string) string {
+	return filepath.Clean(paths.AsToolsRead(s.policy.Project, path))
+}

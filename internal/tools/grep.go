@@ -1,0 +1,168 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"claudecode-mcp/internal/access"
+	"claudecode-mcp/internal/omit"
+	"claudecode-mcp/internal/paths/glob"
+	"claudecode-mcp/internal/text"
+	"claudecode-mcp/internal/tools/pattern"
+)
+
+const (
+	maxSearchedBytes = 128 << 20
+	maxWorkers       = 8
+	// batchFiles are searched side by side, before the search looks whether it has enough.
+	batchFiles = 256
+)
+
+// The values of output_mode.
+const (
+	namesMode   = "files_with_matches"
+	contentMode = "content"
+	countMode   = "count"
+)
+
+type grepArgs struct {
+	Pattern string `json:"pattern"`
+	Path    string `json:"path"`
+	Rev     string `json:"rev"`
+	Glob    string `json:"glob"`
+	Type    string `json:"type"`
+
+	IgnoresCase bool `json:"-i"`
+	Multiline   bool `json:"multiline"`
+
+	Mode      string `json:"output_mode"`
+	After     uint16 `json:"-A"`
+	Before    uint16 `json:"-B"`
+	Around    uint16 `json:"-C"`
+	Context   uint16 `json:"context"`
+	OnlyMatch bool   `json:"-o"`
+	// Numbers is accepted, and lines always have their numbers.
+	Numbers   bool    `json:"-n"`
+	HeadLimit *uint32 `json:"head_limit"`
+	Offset    uint32  `json:"offset"`
+}
+
+// search is one use of grep.
+type search struct {
+	grepArgs
+	corpus  *corpus
+	pattern *pattern.Pattern
+	// buffers has one for each worker.
+	buffers [][]byte
+}
+
+// finding is what has come of one file.
+type finding struct {
+	name    string
+	results []result
+	err     error
+}
+
+func (s *Set) grep(ctx context.Context, args grepArgs) (string, error) {
+	args.Mode = cmp.Or(args.Mode, namesMode)
+	if !slices.Contains([]string{namesMode, contentMode, countMode}, args.Mode) {
+		return "", fmt.Errorf("output_mode is %s, %s or %s", namesMode, contentMode, countMode)
+	}
+	wanted, err := pattern.Compile(args.Pattern, pattern.Options{IgnoresCase: args.IgnoresCase, Multiline: args.Multiline})
+	if err != nil {
+		return "", err
+	}
+	names, err := parseFilter(args.Glob, args.Type)
+	if err != nil {
+		return "", err
+	}
+	c, err := s.openCorpus(ctx, access.Grep, s.absolute(args.Path), args.Rev, glob.All)
+	if err != nil {
+		return "", err
+	}
+	defer c.close()
+	if !c.isOneFile {
+		c.items = slices.DeleteFunc(c.items, func(it item) bool { return !names.admit(c.top.Name, it.name) })
+	}
+	workers := min(maxWorkers, runtime.GOMAXPROCS(0))
+	return (&search{args, c, wanted, make([][]byte, workers)}).run(ctx)
+}
+
+func (s *search) run(ctx context.Context) (string, error) {
+	page := newResults(s.Offset, s.HeadLimit)
+	for batch := range slices.Chunk(s.corpus.items, batchFiles) {
+		for _, found := range s.searchAll(ctx, batch, page.needed()) {
+			if page.isCut {
+				return page.finish(s.corpus.skipped), nil
+			}
+			if found.err != nil && s.corpus.isOneFile {
+				return "", found.err
+			}
+			if found.err != nil {
+				s.corpus.skip(found.name, found.err)
+			}
+			for _, line := range found.results {
+				page.add(line)
+			}
+		}
+		if page.isCut || ctx.Err() != nil {
+			break
+		}
+	}
+	return page.finish(s.corpus.skipped), context.Cause(ctx)
+}
+
+func (s *search) searchAll(ctx context.Context, batch []item, needed int) []finding {
+	findings := make([]finding, len(batch))
+	var taken atomic.Int64
+	var workers sync.WaitGroup
+	for worker := range s.buffers {
+		workers.Go(func() {
+			for i := int(taken.Add(1)) - 1; i < len(batch) && ctx.Err() == nil; i = int(taken.Add(1)) - 1 {
+				findings[i] = s.searchOne(ctx, batch[i], &s.buffers[worker], needed)
+			}
+		})
+	}
+	workers.Wait()
+	return findings
+}
+
+func (s *search) searchOne(ctx context.Context, it item, buffer *[]byte, needed int) finding {
+	place, err := s.corpus.admit(ctx, it)
+	if err != nil {
+		return finding{name: it.name, err: err}
+	}
+	*buffer, _, err = place.AppendText((*buffer)[:0], maxSearchedBytes)
+	if errors.Is(err, text.ErrTooLong) {
+		err = omit.Reason("over " + text.Size(maxSearchedBytes))
+	}
+	if err != nil {
+		return finding{name: it.name, err: err}
+	}
+	results, err := s.resultsIn(place.Name, s.pattern.Prepare(*buffer), needed)
+	return finding{it.name, results, err}
+}
+
+func (s *search) resultsIn(name string, content []byte, needed int) ([]result, error) {
+	limit := map[string]int{namesMode: 1, contentMode: needed, countMode: len(content)}[s.Mode]
+	hits, err := s.pattern.Find(content, limit)
+	if len(hits) == 0 {
+		return nil, err
+	}
+	switch {
+	case s.Mode == namesMode:
+		return []result{{text: omit.Label(name)}}, err
+	case s.Mode == countMode:
+		return []result{{text: fmt.Sprintf("%s:%d", omit.Label(name), len(hits))}}, err
+	case s.OnlyMatch:
+		return matchedParts(name, hits), err
+	}
+	around := cmp.Or(s.Around, s.Context)
+	return withContext(name, content, hits, int(cmp.Or(s.Before, around)), int(cmp.Or(s.After, around)), needed), err
+}

@@ -1,0 +1,160 @@
+// Package pattern finds the lines of a text that a ripgrep pattern matches.
+package pattern
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"regexp"
+	"regexp/syntax"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/dlclark/regexp2/v2"
+)
+
+// backtrackLimit bounds one match of Pattern.unicode, which unlike Go's engine can take for ever.
+const backtrackLimit = 2 * time.Second
+
+var errTooSlow = errors.New(`the pattern is too slow with \b; leave that out`)
+
+// Options are ripgrep's -i, and -U with --multiline-dotall.
+type Options struct{ IgnoresCase, Multiline bool }
+
+// Pattern may be used concurrently.
+type Pattern struct {
+	Options
+	regexp *regexp.Regexp
+	// unicode is set if the pattern has \b, which in Go's engine knows only ASCII.
+	unicode  *regexp2.Regexp
+	literals literals
+	wantsCR  bool
+}
+
+// Hit is a line that matches.
+type Hit struct {
+	// Line counts from 1. Column is the offset of the first match in it.
+	Line, Column int
+	// Parts are the bytes that match.
+	Parts [][]byte
+}
+
+// Compile refuses a pattern that it cannot give ripgrep's meaning.
+func Compile(written string, options Options) (*Pattern, error) {
+	translated, err := translate(written)
+	if err != nil {
+		return nil, err
+	}
+	flags := "m"
+	if options.IgnoresCase {
+		flags += "i"
+	}
+	if options.Multiline {
+		flags += "s"
+	}
+	translated = "(?" + flags + ")" + translated
+	tree, err := syntax.Parse(translated, syntax.Perl)
+	if problem, ok := errors.AsType[*syntax.Error](err); ok {
+		return nil, fmt.Errorf("the pattern is wrong: %s. Write a plain bracket as \\(; there is no lookaround", problem.Code)
+	}
+	p := &Pattern{Options: options, literals: requiredLiterals(tree), wantsCR: strings.Contains(written, `\r`)}
+	if !options.Multiline && holds(tree, isNewline) {
+		return nil, errors.New(`the pattern has \n. Set multiline`)
+	}
+	p.regexp, err = regexp.Compile(translated)
+	if err != nil || !holds(tree, isWordBoundary) {
+		return p, err
+	}
+	p.unicode, err = regexp2.Compile(strings.ReplaceAll(tree.String(), "(?P<", "(?<"))
+	if err == nil {
+		p.unicode.MatchTimeout = backtrackLimit
+	}
+	return p, err
+}
+
+// Prepare lets "$" match before a CRLF, unless the pattern looks for a CR.
+func (p *Pattern) Prepare(text []byte) []byte {
+	if p.wantsCR || bytes.IndexByte(text, '\r') < 0 {
+		return text
+	}
+	return bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
+}
+
+// Find returns the first lines that match, at most limit of them.
+func (p *Pattern) Find(text []byte, limit int) ([]Hit, error) {
+	sieve := p.literals.comparable(text)
+	if !p.literals.occurIn(sieve) {
+		return nil, nil
+	}
+	if p.Multiline {
+		return p.findAcrossLines(text, limit)
+	}
+	var hits []Hit
+	number, start := 0, 0
+	for line := range bytes.Lines(text) {
+		number++
+		mayMatch := p.literals.occurIn(sieve[start : start+len(line)])
+		start += len(line)
+		if !mayMatch {
+			continue
+		}
+		line = bytes.TrimSuffix(line, []byte("\n"))
+		spans, err := p.spans(line)
+		if err != nil {
+			return hits, err
+		}
+		if hits = addHits(hits, number, line, spans); len(hits) == limit {
+			break
+		}
+	}
+	return hits, nil
+}
+
+func (p *Pattern) findAcrossLines(text []byte, limit int) ([]Hit, error) {
+	spans, err := p.spans(text)
+	var hits []Hit
+	number, start := 0, 0
+	for line := range bytes.Lines(text) {
+		number++
+		end := start + len(line)
+		line = bytes.TrimSuffix(line, []byte("\n"))
+		var inLine [][]int
+		for len(spans) > 0 && spans[0][0] < end {
+			inLine = append(inLine, []int{max(spans[0][0]-start, 0), min(spans[0][1]-start, len(line))})
+			if spans[0][1] > end { // It goes on in the next line.
+				break
+			}
+			spans = spans[1:]
+		}
+		if hits = addHits(hits, number, line, inLine); len(hits) == limit {
+			break
+		}
+		start = end
+	}
+	return hits, err
+}
+
+func addHits(hits []Hit, number int, line []byte, spans [][]int) []Hit {
+	if len(spans) == 0 {
+		return hits
+	}
+	hit := Hit{Line: number, Column: spans[0][0]}
+	for _, span := range spans {
+		if span[0] < span[1] {
+			hit.Parts = append(hit.Parts, line[span[0]:span[1]])
+		}
+	}
+	return append(hits, hit)
+}
+
+func (p *Pattern) spans(text []byte) ([][]int, error) {
+	if p.unicode == nil || utf8.RuneCount(text) == len(text) {
+		return p.regexp.FindAllIndex(text, -1), nil
+	}
+	spans, err := p.unicode.FindAllStringIndex(string(text), -1)
+	if err != nil {
+		return nil, errTooSlow
+	}
+	return spans, nil
+}

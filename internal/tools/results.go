@@ -1,0 +1,76 @@
+package tools
+
+import (
+	"cmp"
+	"strings"
+
+	"claudecode-mcp/internal/omit"
+)
+
+const (
+	usualResults = 250
+	maxResults   = 2000
+	// noResults is the same whether or not any closed file exists.
+	noResults = "No match. Closed files are never searched, and those that git ignores only if path names them or their folder."
+)
+
+// result is one line of what grep or glob finds.
+type result struct {
+	// file, if set, heads the lines of one file.
+	file string
+	text string
+	// followsGap is set if "--" stands before it.
+	followsGap bool
+}
+
+// results is one page of them.
+type results struct {
+	offset, limit int
+
+	out strings.Builder
+	// count includes those before offset.
+	count int
+	file  string
+	isCut bool
+}
+
+// newResults takes a limit of 0 for as many as fit.
+func newResults(offset uint32, limit *uint32) *results {
+	r := &results{offset: int(offset), limit: usualResults}
+	if limit != nil {
+		r.limit = min(maxResults, cmp.Or(int(*limit), maxResults))
+	}
+	return r
+}
+
+// needed is how many more it takes to fill the page, and to know that there is another.
+func (r *results) needed() int { return r.offset + r.limit + 1 - r.count }
+
+func (r *results) add(line result) {
+	r.isCut = r.isCut || r.needed() == 1 || r.out.Len() > maxOutputBytes
+	if r.isCut {
+		return
+	}
+	r.count++
+	if r.count <= r.offset {
+		return
+	}
+	if line.file != r.file {
+		r.file = line.file
+		r.out.WriteString("# " + omit.Label(line.file) + "\n")
+	} else if line.followsGap {
+		r.out.WriteString("--\n")
+	}
+	r.out.WriteString(line.text + "\n")
+}
+
+func (r *results) finish(skipped omit.List) string {
+	if r.isCut {
+		r.out.WriteString(moreAt(r.count))
+	} else if r.count == 0 {
+		r.out.WriteString(noResults + "\n")
+	} else if r.count <= r.offset {
+		r.out.WriteString("[That is past the end.]\n")
+	}
+	return strings.TrimSuffix(r.out.String()+skipped.String(), "\n")
+}
