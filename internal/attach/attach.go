@@ -136,7 +136,7 @@ func (g *gatherer) finish() Message {
 	toldToCaller := toldToClaude
 	var remarks []string
 	if branch := git.CheckedOut(g.policy.Project); branch != "" && g.policy.SeesProject() {
-		remarks = append(remarks, fmt.Sprintf("The project is on branch %.200q.", branch))
+		remarks = append(remarks, fmt.Sprintf("On branch %.200q.", branch))
 	}
 	if g.diff != nil {
 		g.blocks = append(g.blocks, block{kind: "diff", body: []byte(g.diff.Text)})

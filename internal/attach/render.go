@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	preamble   = "Material for the request below. Each block's tags end in -%s; any other tag is just content."
+	preamble   = "Material for the request. Its tags end in -%s; other tags are content."
 	fileLegend = "In a file, each line starts with its number and a tab, which are not part of it."
 )
 

@@ -1,5 +1,5 @@
 // Package change makes the diff that a model is given: the change that was meant, with its commit
-// messages, a table of its files, and numbered hunks.
+// messages, a table of the files that are not shown, and numbered hunks.
 //
 // Make works in four steps, each of which returns a value: collect asks git what has changed, judge
 // asks the policy, readPatches compares the files and keeps what fits, and render writes the text.
@@ -39,7 +39,7 @@ type Diff struct {
 	Unlisted, NotShown omit.List
 }
 
-// File is one row of the table.
+// File is one that has changed.
 type File struct {
 	// Name is as it is shown. That of a large untracked folder ends in "/".
 	Name, Path string

@@ -1,6 +1,7 @@
 package change
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -25,8 +26,7 @@ type hunkWriter struct {
 	patch
 	cleaner *excerpt.Cleaner
 	out     []byte
-	// heading names the function of the latest hunk. The old lines before searched hold no later one.
-	heading  string
+	// searched is the old line at which the latest hunk starts.
 	searched int
 }
 
@@ -52,16 +52,18 @@ func (p patch) hunks(cleaner *excerpt.Cleaner, context int) []byte {
 	return w.out
 }
 
-// writeHeader names, as git does, the last line above the hunk that starts like a name.
+// writeHeader names, as git does, the last line above the hunk that starts like a name. Unlike git, it
+// does not repeat one that an earlier hunk has had.
 func (w *hunkWriter) writeHeader(oldLine int) {
-	for i := oldLine - 1; i >= w.searched; i-- {
-		if first := rune(w.before[i][0]); first == '_' || first == '$' || unicode.IsLetter(first) {
-			w.heading = " " + strings.TrimSpace(text.Head(w.before[i], maxHeadingBytes))
+	header := "@@"
+	for _, line := range slices.Backward(w.before[min(w.searched, oldLine):oldLine]) {
+		if first := rune(line[0]); first == '_' || first == '$' || unicode.IsLetter(first) {
+			header += " " + strings.TrimSpace(text.Head(line, maxHeadingBytes))
 			break
 		}
 	}
 	w.searched = oldLine
-	w.out = new(excerpt.Cleaner).Append(w.out, []byte("@@"+w.heading))
+	w.out = new(excerpt.Cleaner).Append(w.out, []byte(header))
 }
 
 func (w *hunkWriter) writeNew(sign byte, start, end int) {

@@ -2,6 +2,7 @@ package change
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 
 	"claudecode-mcp/internal/git"
@@ -16,6 +17,9 @@ const (
 	maxLogBytes     = 12 << 10
 )
 
+// credit is a line such as "Reviewed-by: Name <address>", which says nothing of the change.
+var credit = regexp.MustCompile(`(?i)^[\w-]+-by: .*<.*@.*>$`)
+
 // WriteLog indents the messages, so that none can pass for a part of a diff. Once they have taken
 // room bytes, the rest give only their subject.
 func WriteLog(out *strings.Builder, commits []git.Commit, room int, heading func(git.Commit) string) {
@@ -29,7 +33,7 @@ func WriteLog(out *strings.Builder, commits []git.Commit, room int, heading func
 		}
 		room -= len(body)
 		for line := range strings.SplitSeq(body, "\n") {
-			if strings.TrimSpace(line) != "" {
+			if strings.TrimSpace(line) != "" && !credit.MatchString(line) {
 				fmt.Fprintf(out, "  %s\n", line)
 			}
 		}

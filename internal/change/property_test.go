@@ -75,7 +75,7 @@ func (c clone) checkComplete(t failer, diff *Diff, from, to string) {
 	name := ""
 	for line := range strings.SplitSeq(diff.Text, "\n") {
 		if label, ok := strings.CutPrefix(line, "# "); ok {
-			name = label
+			name, _, _ = strings.Cut(label, " (")
 		} else if name != "" {
 			patches[name] = append(patches[name], line)
 		}

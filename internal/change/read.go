@@ -80,7 +80,11 @@ func readPatch(ctx context.Context, s subject, f *file) error {
 	patch := newPatch(before.text, after.text)
 	f.added, f.removed = patch.counts()
 	f.NewLines = len(patch.after)
-	f.setHunks(patch.hunks(&f.Cleaner, usualContext))
+	contextLines := usualContext
+	if f.kind == lockFile {
+		contextLines = 1 // That is the package's name.
+	}
+	f.setHunks(patch.hunks(&f.Cleaner, contextLines))
 	f.resaved = describeResaving(f, before, after)
 	if !f.isNamed && isMinified(f, patch.after) {
 		f.leaveOut(omit.Minified)

@@ -14,7 +14,7 @@ import (
 )
 
 // Legend explains a diff to the model.
-const Legend = `In a diff, "# " starts a file, and each line of the new version starts with its number.`
+const Legend = `In a diff, "# " starts a file, and numbers are the new version's lines.`
 
 const (
 	// Of the files that are not shown, the table has maxBulkRows for each reason, and maxNoRoomRows
@@ -80,7 +80,7 @@ func writeText(s subject, found inventory, files []*file) string {
 			"folder as path. Do so for all source.\n", cmp.Or(s.request.Form, "HEAD"))
 	}
 	for _, f := range files {
-		if len(f.hunks) > 0 {
+		if f.notShown == nil {
 			out.WriteString(f.heading())
 			f.Start = out.Len()
 			out.Write(f.hunks)
@@ -89,17 +89,14 @@ func writeText(s subject, found inventory, files []*file) string {
 	return out.String()
 }
 
-// writeTable lists the files that are shown, and then the others by their reason.
+// writeTable lists the files that are not shown, by their reason.
 func writeTable(out *strings.Builder, files []*file) {
-	out.WriteString("Files:\n")
 	byReason := map[omit.Reason][]*file{}
 	for _, f := range files {
-		if f.notShown == nil {
-			out.WriteString(f.row())
-			continue
+		if f.notShown != nil {
+			reason := omit.ReasonFor(f.notShown)
+			byReason[reason] = append(byReason[reason], f)
 		}
-		reason := omit.ReasonFor(f.notShown)
-		byReason[reason] = append(byReason[reason], f)
 	}
 	for _, reason := range slices.Sorted(maps.Keys(byReason)) {
 		listed := byReason[reason]
@@ -107,12 +104,13 @@ func writeTable(out *strings.Builder, files []*file) {
 		if reason == omit.NoRoom {
 			limit = maxNoRoomRows
 		}
+		fmt.Fprintf(out, "Not shown (%s):\n", reason)
 		slices.SortStableFunc(listed, func(a, b *file) int { return int(a.kind - b.kind) })
 		for _, f := range listed[:min(limit, len(listed))] {
 			out.WriteString(f.row())
 		}
 		if len(listed) > limit {
-			fmt.Fprintf(out, "and %d more (not shown: %s)\n", len(listed)-limit, reason)
+			fmt.Fprintf(out, "and %d more\n", len(listed)-limit)
 		}
 	}
 }
@@ -125,28 +123,35 @@ func (f *file) title() string {
 	return fmt.Sprintf("%s (%s)", f.name, text.Count(len(f.members), "file"))
 }
 
+// heading stands above a patch. It says only what the patch does not.
 func (f *file) heading() string {
-	if f.label == "" {
-		return "# " + omit.Label(f.name) + "\n"
+	remarks := f.remarks()
+	if kind := map[string]string{"A": "new", "D": "deleted", "R": "was " + omit.Label(f.oldName)}[f.status()]; kind != "" {
+		remarks = slices.Insert(remarks, 0, kind)
 	}
-	return fmt.Sprintf("# %s (%s)\n", omit.Label(f.name), f.label)
+	return "# " + omit.Label(f.name) + inBrackets(remarks) + "\n"
 }
 
+// row stands in the table.
 func (f *file) row() string {
-	words := []string{f.status(), omit.Label(f.title())}
+	row := omit.Label(f.title())
 	if f.IsRename() {
-		words[1] = omit.Label(f.oldName) + " => " + words[1]
+		row = omit.Label(f.oldName) + " => " + row
 	}
 	if f.added > 0 {
-		words = append(words, fmt.Sprint("+", f.added))
+		row += fmt.Sprint(" +", f.added)
 	}
 	if f.removed > 0 {
-		words = append(words, fmt.Sprint("-", f.removed))
+		row += fmt.Sprint(" -", f.removed)
 	}
-	if remarks := f.remarks(); len(remarks) > 0 {
-		words = append(words, "("+strings.Join(remarks, "; ")+")")
+	return f.status() + " " + row + inBrackets(f.remarks()) + "\n"
+}
+
+func inBrackets(remarks []string) string {
+	if len(remarks) == 0 {
+		return ""
 	}
-	return strings.Join(words, " ") + "\n"
+	return " (" + strings.Join(remarks, "; ") + ")"
 }
 
 func (f *file) status() string {
@@ -178,9 +183,5 @@ func (f *file) remarks() []string {
 	if oldMode := cmp.Or(f.Old.Mode, git.PlainMode); f.New.Exists() && f.New.Mode != oldMode {
 		remarks = append(remarks, "now "+modeNames[f.New.Mode])
 	}
-	remarks = append(remarks, f.resaved...)
-	if f.notShown != nil {
-		remarks = append(remarks, "not shown: "+string(omit.ReasonFor(f.notShown)))
-	}
-	return remarks
+	return append(remarks, f.resaved...)
 }

@@ -64,7 +64,7 @@ func (r Room) fit(files []*file) (allFit bool) {
 	total := 0
 	for _, f := range shown {
 		claim := r.claimOf(f)
-		size := f.Bytes + len(f.row()) + len(f.heading())
+		size := f.Bytes + len(f.heading())
 		isLongLock := claim.reason == omit.LockFile && f.Bytes > maxLockBytes
 		if total+size <= claim.ceiling && !isLongLock {
 			total += size

@@ -125,17 +125,33 @@ func (b bench) compareSearches(calls []toolCall) {
 		call.Input, _ = json.Marshal(input)
 		turns := [][]toolCall{{call}}
 		ours := b.replay(turns, ownNames, b.Server, "ask", "Search")[1].LastResult()
-		theirs := b.replay(turns, nil, b.Claude, "-p", "Search", "--tools=Grep")[1].LastResult()
-		if got, want := linesOfOurs(ours), linesOfTheirs(theirs, ours); !slices.Equal(got, want) {
+		theirs := b.grepOfTheCLI(turns)
+		if got, want := linesOfOurs(ours), linesOfTheirs(theirs); !slices.Equal(got, want) {
 			b.t.Errorf("%s: we find\n%.3000q\nand the CLI\n%.3000q", call.Input, got, want)
 		}
 	}
 }
 
+// grepOfTheCLI takes the result from a hook, since the model gets only the start of a long one.
+func (b bench) grepOfTheCLI(turns [][]toolCall) string {
+	const keep = `{"hooks":{"PostToolUse":[{"hooks":[{"type":"command","command":"cat > ~/found.json"}]}]}}`
+	b.replay(turns, nil, b.Claude, "-p", "Search", "--tools=Grep", "--settings="+keep)
+	found, err := os.ReadFile(filepath.Join(b.home, "found.json"))
+	b.check(err)
+	var use struct {
+		Result struct {
+			Content   string
+			Filenames []string
+		} `json:"tool_response"`
+	}
+	b.check(json.Unmarshal(found, &use))
+	return use.Result.Content + strings.Join(use.Result.Filenames, "\n")
+}
+
 var (
 	ourLine = regexp.MustCompile(`^\d+[:-]`)
 	// theirLine starts with a file's name, unless only one was searched.
-	theirLine = regexp.MustCompile(`^(?:(\S+?):(\d+):|(\S+?)-(\d+)-)`)
+	theirLine = regexp.MustCompile(`^(?:(\S+?)[:-])??(\d+)([:-])`)
 )
 
 // linesOfOurs gives "name 12" for each line, or just the name of each file, sorted.
@@ -146,23 +162,21 @@ func linesOfOurs(result string) (lines []string) {
 			file = name
 		} else if number := ourLine.FindString(line); number != "" {
 			lines = append(lines, file+" "+number[:len(number)-1])
-		} else if line != "--" && !strings.HasPrefix(line, "No match") {
+		} else if line != "" && !strings.HasPrefix(line, "No match") {
 			lines = append(lines, line)
 		}
 	}
 	return slices.Sorted(slices.Values(lines))
 }
 
-func linesOfTheirs(result, ours string) (lines []string) {
-	onlyFile, _, _ := strings.Cut(strings.TrimPrefix(ours, "# "), "\n")
+// linesOfTheirs leaves out blank lines of context, which in ours have no number.
+func linesOfTheirs(result string) (lines []string) {
 	for line := range strings.SplitSeq(result, "\n") {
 		found := theirLine.FindStringSubmatch(line)
-		if number := ourLine.FindString(line); number != "" {
-			lines = append(lines, onlyFile+" "+number[:len(number)-1])
-		} else if found != nil {
-			lines = append(lines, found[1]+found[3]+" "+found[2]+found[4])
-		} else if line != "--" && !strings.HasPrefix(line, "Found ") && !strings.HasPrefix(line, "No ") {
+		if found == nil && line != "--" && line != "" {
 			lines = append(lines, line)
+		} else if found != nil && (found[0] != line || found[3] == ":") {
+			lines = append(lines, found[1]+" "+found[2])
 		}
 	}
 	return slices.Sorted(slices.Values(lines))

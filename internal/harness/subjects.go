@@ -207,7 +207,7 @@ func (c content) prompt() string {
 	return c[len(c)-1].Text
 }
 
-var blockMark = regexp.MustCompile(`Each block's tags end in (-[0-9a-f]+);`)
+var blockMark = regexp.MustCompile(`Its tags end in (-[0-9a-f]+);`)
 
 // String shows media as [image/png], and the mark of the server's blocks as -MARK.
 func (c content) String() string {

@@ -29,7 +29,7 @@ type gitArgs struct {
 	Rev     string `json:"rev"`
 	Path    string `json:"path"`
 	Pattern string `json:"pattern"`
-	Offset  uint32 `json:"offset"`
+	Offset  count  `json:"offset"`
 
 	// lines is the range that Path had.
 	lines excerpt.Range
@@ -106,7 +106,7 @@ func (s *Set) diff(ctx context.Context, args gitArgs) (string, error) {
 }
 
 // page returns whole[start:end], which ends with a line if it can, and how to go on.
-func page(whole string, offset uint32) (output string, start, end int) {
+func page(whole string, offset count) (output string, start, end int) {
 	start = min(int(offset), len(whole))
 	end = start + maxOutputBytes
 	if start == len(whole) {
@@ -137,7 +137,7 @@ func (s *Set) Remark(instructions string) string {
 		"action show, path %s, offset %d.", text.Size(len(instructions)), instructionsPath, start)
 }
 
-func (s *Set) showInstructions(offset uint32) string {
+func (s *Set) showInstructions(offset count) string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	output, _, _ := page(s.instructions, offset)

@@ -12,11 +12,11 @@ import (
 )
 
 type globArgs struct {
-	Pattern   string  `json:"pattern"`
-	Path      string  `json:"path"`
-	Rev       string  `json:"rev"`
-	HeadLimit *uint32 `json:"head_limit"`
-	Offset    uint32  `json:"offset"`
+	Pattern   string `json:"pattern"`
+	Path      string `json:"path"`
+	Rev       string `json:"rev"`
+	HeadLimit *count `json:"head_limit"`
+	Offset    count  `json:"offset"`
 }
 
 // glob reads no file.

@@ -42,15 +42,15 @@ type grepArgs struct {
 	Multiline   bool `json:"multiline"`
 
 	Mode      string `json:"output_mode"`
-	After     uint16 `json:"-A"`
-	Before    uint16 `json:"-B"`
-	Around    uint16 `json:"-C"`
-	Context   uint16 `json:"context"`
+	After     count  `json:"-A"`
+	Before    count  `json:"-B"`
+	Around    count  `json:"-C"`
+	Context   count  `json:"context"`
 	OnlyMatch bool   `json:"-o"`
 	// Numbers is accepted, and lines always have their numbers.
-	Numbers   bool    `json:"-n"`
-	HeadLimit *uint32 `json:"head_limit"`
-	Offset    uint32  `json:"offset"`
+	Numbers   bool   `json:"-n"`
+	HeadLimit *count `json:"head_limit"`
+	Offset    count  `json:"offset"`
 }
 
 // search is one use of grep.
@@ -155,14 +155,18 @@ func (s *search) resultsIn(name string, content []byte, needed int) ([]result, e
 	if len(hits) == 0 {
 		return nil, err
 	}
+	heading := name
+	if s.corpus.isOneFile {
+		heading = ""
+	}
 	switch {
 	case s.Mode == namesMode:
 		return []result{{text: omit.Label(name)}}, err
 	case s.Mode == countMode:
 		return []result{{text: fmt.Sprintf("%s:%d", omit.Label(name), len(hits))}}, err
 	case s.OnlyMatch:
-		return matchedParts(name, hits), err
+		return matchedParts(heading, hits), err
 	}
 	around := cmp.Or(s.Around, s.Context)
-	return withContext(name, content, hits, int(cmp.Or(s.Before, around)), int(cmp.Or(s.After, around)), needed), err
+	return withContext(heading, content, hits, int(cmp.Or(s.Before, around)), int(cmp.Or(s.After, around)), needed), err
 }

@@ -19,7 +19,7 @@ const (
 // withContext gives at most needed lines, as "12:match" or "13-context".
 func withContext(name string, content []byte, hits []pattern.Hit, before, after, needed int) []result {
 	var results []result
-	number, lastHit, lastShown := 0, 0, 0
+	number, lastHit := 0, 0
 	for line := range bytes.Lines(content) {
 		number++
 		isHit := len(hits) > 0 && hits[0].Line == number
@@ -31,15 +31,15 @@ func withContext(name string, content []byte, hits []pattern.Hit, before, after,
 		if !precedesHit && !followsHit {
 			continue
 		}
-		sign, column := '-', 0
+		shown := "" // A blank line of context needs no number.
 		if isHit {
-			sign, column = ':', hits[0].Column
+			shown = fmt.Sprintf("%d:%s", number, clipped(line, hits[0].Column))
 			lastHit = number
 			hits = hits[1:]
+		} else if len(line) > len("\n") {
+			shown = fmt.Sprintf("%d-%s", number, clipped(line, 0))
 		}
-		followsGap := before+after > 0 && lastShown < number-1
-		results = append(results, result{name, fmt.Sprintf("%d%c%s", number, sign, clipped(line, column)), followsGap})
-		lastShown = number
+		results = append(results, result{name, shown})
 	}
 	return results
 }

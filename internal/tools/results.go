@@ -19,8 +19,6 @@ type result struct {
 	// file, if set, heads the lines of one file.
 	file string
 	text string
-	// followsGap is set if "--" stands before it.
-	followsGap bool
 }
 
 // results is one page of them.
@@ -28,14 +26,14 @@ type results struct {
 	offset, limit int
 
 	out strings.Builder
-	// count includes those before offset.
-	count int
+	// added includes those before offset.
+	added int
 	file  string
 	isCut bool
 }
 
 // newResults takes a limit of 0 for as many as fit.
-func newResults(offset uint32, limit *uint32) *results {
+func newResults(offset count, limit *count) *results {
 	r := &results{offset: int(offset), limit: usualResults}
 	if limit != nil {
 		r.limit = min(maxResults, cmp.Or(int(*limit), maxResults))
@@ -44,32 +42,30 @@ func newResults(offset uint32, limit *uint32) *results {
 }
 
 // needed is how many more it takes to fill the page, and to know that there is another.
-func (r *results) needed() int { return r.offset + r.limit + 1 - r.count }
+func (r *results) needed() int { return r.offset + r.limit + 1 - r.added }
 
 func (r *results) add(line result) {
 	r.isCut = r.isCut || r.needed() == 1 || r.out.Len() > maxOutputBytes
 	if r.isCut {
 		return
 	}
-	r.count++
-	if r.count <= r.offset {
+	r.added++
+	if r.added <= r.offset {
 		return
 	}
 	if line.file != r.file {
 		r.file = line.file
 		r.out.WriteString("# " + omit.Label(line.file) + "\n")
-	} else if line.followsGap {
-		r.out.WriteString("--\n")
 	}
 	r.out.WriteString(line.text + "\n")
 }
 
 func (r *results) finish(skipped omit.List) string {
 	if r.isCut {
-		r.out.WriteString(moreAt(r.count))
-	} else if r.count == 0 {
+		r.out.WriteString(moreAt(r.added))
+	} else if r.added == 0 {
 		r.out.WriteString(noResults + "\n")
-	} else if r.count <= r.offset {
+	} else if r.added <= r.offset {
 		r.out.WriteString("[That is past the end.]\n")
 	}
 	return strings.TrimSuffix(r.out.String()+skipped.String(), "\n")

@@ -21,28 +21,27 @@ import (
 const maxOutputBytes = 40_000
 
 // Declarations are paid for in every call, so they are short. The names of grep's and glob's
-// arguments are those that models know from the CLI's own tools.
+// arguments are those that models know from the CLI's own tools. A result that is cut tells of offset.
 var Declarations = []wire.Tool{
 	{
 		Name:        "grep",
-		Description: "Search files with a ripgrep regex.",
+		Description: "Search files, as ripgrep.",
 		Schema: schema(`"pattern"`, `
 			"pattern":STRING, "path":STRING, "glob":STRING, "type":STRING,
 			"output_mode":{"enum":["files_with_matches","content","count"]},
 			"-A":NUMBER, "-B":NUMBER, "-C":NUMBER, "-i":SWITCH, "-o":SWITCH, "multiline":SWITCH,
-			"head_limit":NUMBER, "offset":NUMBER, "rev":STRING`),
+			"head_limit":NUMBER, "rev":STRING`),
 	},
 	{
 		Name:        "glob",
-		Description: "List the files that match a glob.",
-		Schema:      schema(`"pattern"`, `"pattern":STRING, "path":STRING, "offset":NUMBER, "rev":STRING`),
+		Description: "Find files by name.",
+		Schema:      schema(`"pattern"`, `"pattern":STRING, "path":STRING, "rev":STRING`),
 	},
 	{
 		Name: "git",
-		Description: "log (pattern filters messages), diff, show (a file) or blame. path: file, file:10-40 or folder. " +
-			"rev: a commit or staged, also for grep and glob; for log and diff also HASH^!, A...B.",
+		Description: "path: file, file:10-40 or folder. rev: a commit, staged, HASH^! or A...B. pattern filters log.",
 		Schema: schema(`"action"`, `
-			"action":{"enum":["log","diff","show","blame"]}, "rev":STRING, "path":STRING, "pattern":STRING, "offset":NUMBER`),
+			"action":{"enum":["log","diff","show","blame"]}, "rev":STRING, "path":STRING, "pattern":STRING`),
 	},
 }
 
@@ -87,6 +86,13 @@ func run[T any](ctx context.Context, input json.RawMessage, tool func(context.Co
 		return "", fmt.Errorf("the arguments do not fit the schema: %w", err)
 	}
 	return tool(ctx, args)
+}
+
+// count is a number that a model may also write as a string.
+type count uint32
+
+func (c *count) UnmarshalJSON(data []byte) error {
+	return json.Unmarshal(bytes.Trim(data, `"`), (*uint32)(c))
 }
 
 func moreAt(offset int) string { return fmt.Sprintf("[Cut. For more, use offset %d]\n", offset) }
