@@ -31,8 +31,9 @@ type Asker struct {
 	tool     string
 	isPerson bool
 	isServer bool
-	// folder is set for the files that were found in it.
+	// folder is set by In, and parent by Among.
 	folder *Place
+	parent *Folder
 }
 
 // The askers.
@@ -65,7 +66,13 @@ func (a Asker) InGit() Asker {
 // Admit is the one way to a file's content. It resolves a path, which need not exist, and tells why
 // the asker may not have it. The Place of a refused path has its names, and cannot be read.
 func (p *Policy) Admit(path string, asker Asker) (Place, error) {
-	place, err := p.locate(path)
+	var place Place
+	var err error
+	if asker.parent != nil {
+		place, err = p.locateIn(asker.parent, path)
+	} else {
+		place, err = p.locate(path)
+	}
 	if err == nil || asker.isServer { // Where a link leads nowhere, the path as written is judged.
 		err = p.judge(&place, asker)
 	}

@@ -31,8 +31,12 @@ func (p *Policy) addList(from source, written []string) error {
 
 // denies names the rule that keeps a tool from a place, under either of its paths.
 func (l denyList) denies(tool string, place Place) error {
+	match := l.rules.Match
+	if place.parent != nil {
+		match = l.rules.MatchName
+	}
 	for _, path := range slices.Compact([]string{place.Path, place.Real}) {
-		if found, ok := l.rules.Match(tool, path); ok {
+		if found, ok := match(tool, path); ok {
 			return fmt.Errorf("%w by the rule %s of %s", ErrDenied, found, l.path)
 		}
 	}

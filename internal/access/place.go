@@ -27,7 +27,9 @@ type Place struct {
 	refusal error
 	// unmasked is set if the user has opened this secret, by naming it or by an --allow rule.
 	unmasked bool
-	source   Source
+	// parent is set if the same asker has been given the folder that holds the place.
+	parent *Folder
+	source Source
 }
 
 // Source hands the bytes of a file to read, from their start.
@@ -105,13 +107,15 @@ func (p Place) checkNothingMasked() error {
 	})
 }
 
-// read goes through os.Root, so that a link which is swapped in after the policy's check cannot lead out.
 func (p Place) read(read func(io.Reader) error) error {
 	if p.refusal != nil {
 		return p.refusal
 	}
 	if p.source != nil {
 		return p.source(read)
+	}
+	if p.parent != nil {
+		return p.readInParent(read)
 	}
 	info, err := os.Stat(p.Real)
 	if err != nil {
@@ -120,16 +124,21 @@ func (p Place) read(read func(io.Reader) error) error {
 	if !info.Mode().IsRegular() { // Merely opening a pipe or a device can disturb its other users.
 		return ErrNotRegular
 	}
-	root, err := os.OpenRoot(p.Root)
-	if err != nil {
-		return err
-	}
-	defer root.Close()
-	inside, _ := paths.Within(p.Root, p.Real)
-	file, err := root.OpenFile(inside, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	file, err := p.open()
 	if err != nil {
 		return err
 	}
 	defer file.Close()
 	return read(file)
+}
+
+// open goes through os.Root, so that a link which is swapped in after the policy's check cannot lead out.
+func (p Place) open() (*os.File, error) {
+	root, err := os.OpenRoot(p.Root)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	inside, _ := paths.Within(p.Root, p.Real)
+	return root.OpenFile(inside, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 }

@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	preamble   = "Material for the request. Its tags end in -%s; other tags are content."
+	preamble   = "Material follows. Its tags end in -%s; other tags are content."
 	fileLegend = "In a file, each line starts with its number and a tab, which are not part of it."
 )
 

@@ -2,12 +2,11 @@ package change
 
 import (
 	"bytes"
-	"fmt"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff/lcs"
-	"github.com/rogpeppe/go-internal/diff"
 )
 
 // Files are compared here, and not by git, which would see their secrets, encodings and line endings.
@@ -23,14 +22,10 @@ type patch struct {
 
 func newPatch(before, after []byte) patch {
 	p := patch{before: splitLines(before), after: splitLines(after)}
-	if len(before) == 0 || len(after) == 0 {
-		if len(before)+len(after) > 0 {
-			p.edits = []edit{{End: len(p.before), ReplEnd: len(p.after)}}
-		}
-		return p
-	}
-	for _, rough := range roughEdits(before, after) {
-		p.refine(rough)
+	done := pair{}
+	for _, anchor := range append(p.anchors(), pair{len(p.before), len(p.after)}) {
+		p.refine(p.trimmed(edit{Start: done.old, End: anchor.old, ReplStart: done.new, ReplEnd: anchor.new}))
+		done = pair{anchor.old + 1, anchor.new + 1}
 	}
 	for i := range p.edits {
 		p.slide(i)
@@ -43,37 +38,74 @@ func splitLines(text []byte) []string {
 	return slices.AppendSeq(lines, strings.Lines(string(text)))
 }
 
-// roughEdits matches the lines that each text has only once. That is quick at any size.
-func roughEdits(before, after []byte) []edit {
-	_, hunks, _ := bytes.Cut(diff.Diff("", before, "", after), []byte("\n+++ \n"))
-	var edits []edit
-	oldLine, newLine := 0, 0
-	for line := range bytes.Lines(hunks) {
-		start := edit{Start: oldLine, ReplStart: newLine}
-		switch line[0] {
-		case '@':
-			_, _ = fmt.Sscanf(string(line), "@@ -%d,%d +%d", &oldLine, new(int), &newLine) // The library's own format.
-			oldLine--
-			newLine--
-			continue
-		case ' ':
-			oldLine++
-			newLine++
-			continue
-		case '-':
-			oldLine++
-		case '+':
-			newLine++
+// pair is the index of one line in both texts.
+type pair struct{ old, new int }
+
+// uniquePairs lists the lines that each text has just once, in the order of the new text.
+func (p patch) uniquePairs() []pair {
+	const repeated, absent = -1, -2
+	found := make(map[string]pair, len(p.before))
+	for i, line := range p.before {
+		if _, isKnown := found[line]; isKnown {
+			i = repeated
 		}
-		last := len(edits) - 1
-		if last < 0 || edits[last].End != start.Start || edits[last].ReplEnd != start.ReplStart {
-			edits = append(edits, start)
-			last++
-		}
-		edits[last].End = oldLine
-		edits[last].ReplEnd = newLine
+		found[line] = pair{i, absent}
 	}
-	return edits
+	for i, line := range p.after {
+		if known, isKnown := found[line]; isKnown && known.new == absent {
+			found[line] = pair{known.old, i}
+		} else if isKnown {
+			found[line] = pair{repeated, i}
+		}
+	}
+	var pairs []pair
+	for _, one := range found {
+		if one.old != repeated && one.new != absent {
+			pairs = append(pairs, one)
+		}
+	}
+	slices.SortFunc(pairs, func(a, b pair) int { return a.new - b.new })
+	return pairs
+}
+
+// anchors are the most uniquePairs that are in the same order in both texts, as in a patience diff.
+// Finding them is quick at any size, and leaves lcs only the short stretches between them.
+func (p patch) anchors() []pair {
+	pairs := p.uniquePairs()
+	// ends[n] is the pair that ends the best run of n+1 pairs, and previous[i] the one before pair i.
+	var ends []int
+	previous := make([]int, len(pairs))
+	for i, one := range pairs {
+		n := sort.Search(len(ends), func(n int) bool { return pairs[ends[n]].old > one.old })
+		if n > 0 {
+			previous[i] = ends[n-1]
+		}
+		if n == len(ends) {
+			ends = append(ends, i)
+		}
+		ends[n] = i
+	}
+	run := make([]pair, len(ends))
+	for n := len(ends) - 1; n >= 0; n-- {
+		run[n] = pairs[ends[n]]
+		if n > 0 {
+			ends[n-1] = previous[ends[n]]
+		}
+	}
+	return run
+}
+
+// trimmed leaves out the lines with which both sides of an edit start or end.
+func (p patch) trimmed(e edit) edit {
+	for e.Start < e.End && e.ReplStart < e.ReplEnd && p.before[e.Start] == p.after[e.ReplStart] {
+		e.Start++
+		e.ReplStart++
+	}
+	for e.Start < e.End && e.ReplStart < e.ReplEnd && p.before[e.End-1] == p.after[e.ReplEnd-1] {
+		e.End--
+		e.ReplEnd--
+	}
+	return e
 }
 
 // refine adds an edit, without the lines that both its sides have. lcs gives up after 100 changes

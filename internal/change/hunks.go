@@ -35,7 +35,8 @@ func (p patch) hunks(cleaner *excerpt.Cleaner, context int) []byte {
 	written := 0 // Of the new version's lines.
 	for i, e := range p.edits {
 		start := max(written, e.ReplStart-context)
-		if context > 0 && (i == 0 || start > written) {
+		isWholeFile := len(p.before) == 0 || len(p.after) == 0
+		if context > 0 && !isWholeFile && (i == 0 || start > written) {
 			w.writeHeader(e.Start - (e.ReplStart - start))
 		}
 		w.writeNew(' ', start, e.ReplStart)

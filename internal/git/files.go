@@ -42,7 +42,7 @@ func (r *Repo) Files(ctx context.Context) ([]File, []Unreadable, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	var files []File
+	files := make([]File, 0, strings.Count(output, "\x00"))
 	for _, record := range fields(output) {
 		files = append(files, parseFile(record))
 	}

@@ -52,7 +52,7 @@ func (l List) HasExceptions() bool { return slices.ContainsFunc(l, pathRule.isEx
 // Match returns the rule that keeps a tool from a path. It judges the path's folders first: no
 // exception brings back a file in a denied folder.
 func (l List) Match(tool, path string) (Rule, bool) {
-	if len(l) == 0 {
+	if !l.binds(tool) {
 		return Rule{}, false
 	}
 	for step := range stepsTo(path) {
@@ -62,6 +62,19 @@ func (l List) Match(tool, path string) (Rule, bool) {
 		}
 	}
 	return Rule{}, false
+}
+
+// MatchName is Match for a path whose folders are known to pass.
+func (l List) MatchName(tool, path string) (Rule, bool) {
+	if !l.binds(tool) {
+		return Rule{}, false
+	}
+	rule, found := l.decisive(tool, step{fold(path), path})
+	return rule.Rule, found && !rule.isException()
+}
+
+func (l List) binds(tool string) bool {
+	return slices.ContainsFunc(l, func(rule pathRule) bool { return Wildcard(rule.Tool, tool) })
 }
 
 // decisive is a rule for the step that no exception can cancel, or else the last one for it.

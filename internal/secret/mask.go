@@ -5,6 +5,8 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"regexp"
+	"strings"
+	"sync"
 )
 
 // shortestToken is the least number of word characters in a row that any token has.
@@ -16,6 +18,19 @@ var marker = regexp.MustCompile(`\[masked [\w ]+ [0-9a-f]{4}\]`)
 func HasMarker(text []byte) bool {
 	return bytes.Contains(text, []byte("[masked ")) && marker.Match(text)
 }
+
+// MayOverlapMarker reports whether masking could put this text, in any letter case, where it was not.
+func MayOverlapMarker(text []byte) bool {
+	words := bytes.TrimRight(bytes.ToLower(text), "0123456789abcdef")
+	return bytes.ContainsAny(text, "[]") || bytes.Contains(markerWords(), words)
+}
+
+var markerWords = sync.OnceValue(func() (words []byte) {
+	for _, form := range tokenForms { // These include keyKind.
+		words = fmt.Appendf(words, "masked %s \n", strings.ToLower(form.kind))
+	}
+	return words
+})
 
 // Mask is Masker.Mask for a whole text.
 func Mask(text string) string { return string(new(Masker).Mask([]byte(text))) }

@@ -24,7 +24,7 @@ type corpus struct {
 	policy *access.Policy
 	top    access.Place
 	asker  access.Asker
-	// items are sorted.
+	// items are sorted by name.
 	items []item
 	// isOneFile is set if top is no folder.
 	isOneFile bool

@@ -3,17 +3,12 @@ package tools
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"runtime"
 	"slices"
-	"sync"
-	"sync/atomic"
 
 	"claudecode-mcp/internal/access"
 	"claudecode-mcp/internal/omit"
 	"claudecode-mcp/internal/paths/glob"
-	"claudecode-mcp/internal/text"
 	"claudecode-mcp/internal/tools/pattern"
 )
 
@@ -21,7 +16,9 @@ const (
 	maxSearchedBytes = 128 << 20
 	maxWorkers       = 8
 	// batchFiles are searched side by side, before the search looks whether it has enough.
-	batchFiles = 256
+	batchFiles = 4096
+	// A worker takes shareFiles at a time, which mostly lie in one folder.
+	shareFiles = 64
 )
 
 // The values of output_mode.
@@ -58,8 +55,7 @@ type search struct {
 	grepArgs
 	corpus  *corpus
 	pattern *pattern.Pattern
-	// buffers has one for each worker.
-	buffers [][]byte
+	sieve   access.Sieve
 }
 
 // finding is what has come of one file.
@@ -90,8 +86,7 @@ func (s *Set) grep(ctx context.Context, args grepArgs) (string, error) {
 	if !c.isOneFile {
 		c.items = slices.DeleteFunc(c.items, func(it item) bool { return !names.admit(c.top.Name, it.name) })
 	}
-	workers := min(maxWorkers, runtime.GOMAXPROCS(0))
-	return (&search{args, c, wanted, make([][]byte, workers)}).run(ctx)
+	return (&search{args, c, wanted, access.NewSieve(wanted.Needles)}).run(ctx)
 }
 
 func (s *search) run(ctx context.Context) (string, error) {
@@ -118,38 +113,10 @@ func (s *search) run(ctx context.Context) (string, error) {
 	return page.finish(s.corpus.skipped), context.Cause(ctx)
 }
 
-func (s *search) searchAll(ctx context.Context, batch []item, needed int) []finding {
-	findings := make([]finding, len(batch))
-	var taken atomic.Int64
-	var workers sync.WaitGroup
-	for worker := range s.buffers {
-		workers.Go(func() {
-			for i := int(taken.Add(1)) - 1; i < len(batch) && ctx.Err() == nil; i = int(taken.Add(1)) - 1 {
-				findings[i] = s.searchOne(ctx, batch[i], &s.buffers[worker], needed)
-			}
-		})
-	}
-	workers.Wait()
-	return findings
-}
-
-func (s *search) searchOne(ctx context.Context, it item, buffer *[]byte, needed int) finding {
-	place, err := s.corpus.admit(ctx, it)
-	if err != nil {
-		return finding{name: it.name, err: err}
-	}
-	*buffer, _, err = place.AppendText((*buffer)[:0], maxSearchedBytes)
-	if errors.Is(err, text.ErrTooLong) {
-		err = omit.Reason("over " + text.Size(maxSearchedBytes))
-	}
-	if err != nil {
-		return finding{name: it.name, err: err}
-	}
-	results, err := s.resultsIn(place.Name, s.pattern.Prepare(*buffer), needed)
-	return finding{it.name, results, err}
-}
-
 func (s *search) resultsIn(name string, content []byte, needed int) ([]result, error) {
+	if !s.pattern.Needles.OccurIn(content) {
+		return nil, nil
+	}
 	limit := map[string]int{namesMode: 1, contentMode: needed, countMode: len(content)}[s.Mode]
 	hits, err := s.pattern.Find(content, limit)
 	if len(hits) == 0 {

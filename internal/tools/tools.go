@@ -38,7 +38,7 @@ var Declarations = []wire.Tool{
 		Schema:      schema(`"pattern"`, `"pattern":STRING, "path":STRING, "rev":STRING`),
 	},
 	{
-		Name: "git",
+		Name:        "git",
 		Description: "path: file, file:10-40 or folder. rev: a commit, staged, HASH^! or A...B. pattern filters log.",
 		Schema: schema(`"action"`, `
 			"action":{"enum":["log","diff","show","blame"]}, "rev":STRING, "path":STRING, "pattern":STRING`),

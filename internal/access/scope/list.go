@@ -114,14 +114,11 @@ func (l *lister) askGit(ctx context.Context, repo *git.Repo) error {
 	if err != nil {
 		return err
 	}
-	fromFolder := func(name string) string {
-		inside, _ := paths.Within(l.Folder.Real, filepath.Join(repo.Root, name))
-		return inside
-	}
+	fromFolder := l.namer(repo)
 	for _, item := range unreadable {
 		l.skipFolder(fromFolder(item.Name), item.Cause)
 	}
-	var wanted []string
+	wanted := make([]string, 0, len(files))
 	for _, file := range files {
 		name := fromFolder(file.Name)
 		if file.Nested {
@@ -140,6 +137,15 @@ func (l *lister) askGit(ctx context.Context, repo *git.Repo) error {
 		l.found.Files = append(l.found.Files, File{fromFolder(name), attributes[name]})
 	}
 	return err
+}
+
+// namer returns a function that makes a name of the repository start at Folder. Either may hold the other.
+func (l *lister) namer(repo *git.Repo) func(string) string {
+	if folder, inRepo := paths.Within(repo.Root, l.Folder.Real); inRepo {
+		return func(name string) string { return strings.TrimPrefix(name, folder+"/") }
+	}
+	nested, _ := paths.Within(l.Folder.Real, repo.Root)
+	return func(name string) string { return nested + "/" + name }
 }
 
 func (l *lister) isCheckedOut(name string, file git.File) bool {

@@ -12,6 +12,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/dlclark/regexp2/v2"
+
+	"claudecode-mcp/internal/text"
 )
 
 // backtrackLimit bounds one match of Pattern.unicode, which unlike Go's engine can take for ever.
@@ -25,11 +27,13 @@ type Options struct{ IgnoresCase, Multiline bool }
 // Pattern may be used concurrently.
 type Pattern struct {
 	Options
+	// Needles occur in every text that matches.
+	Needles text.Needles
+
 	regexp *regexp.Regexp
 	// unicode is set if the pattern has \b, which in Go's engine knows only ASCII.
-	unicode  *regexp2.Regexp
-	literals literals
-	wantsCR  bool
+	unicode *regexp2.Regexp
+	wantsCR bool
 }
 
 // Hit is a line that matches.
@@ -58,7 +62,7 @@ func Compile(written string, options Options) (*Pattern, error) {
 	if problem, ok := errors.AsType[*syntax.Error](err); ok {
 		return nil, fmt.Errorf("the pattern is wrong: %s. Write a plain bracket as \\(; there is no lookaround", problem.Code)
 	}
-	p := &Pattern{Options: options, literals: requiredLiterals(tree), wantsCR: strings.Contains(written, `\r`)}
+	p := &Pattern{Options: options, Needles: required(tree), wantsCR: strings.Contains(written, `\r`)}
 	if !options.Multiline && holds(tree, isNewline) {
 		return nil, errors.New(`the pattern has \n. Set multiline`)
 	}
@@ -74,29 +78,23 @@ func Compile(written string, options Options) (*Pattern, error) {
 }
 
 // Prepare lets "$" match before a CRLF, unless the pattern looks for a CR.
-func (p *Pattern) Prepare(text []byte) []byte {
-	if p.wantsCR || bytes.IndexByte(text, '\r') < 0 {
-		return text
+func (p *Pattern) Prepare(content []byte) []byte {
+	if p.wantsCR || bytes.IndexByte(content, '\r') < 0 {
+		return content
 	}
-	return bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
+	return bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n"))
 }
 
 // Find returns the first lines that match, at most limit of them.
-func (p *Pattern) Find(text []byte, limit int) ([]Hit, error) {
-	sieve := p.literals.comparable(text)
-	if !p.literals.occurIn(sieve) {
-		return nil, nil
-	}
+func (p *Pattern) Find(content []byte, limit int) ([]Hit, error) {
 	if p.Multiline {
-		return p.findAcrossLines(text, limit)
+		return p.findAcrossLines(content, limit)
 	}
 	var hits []Hit
-	number, start := 0, 0
-	for line := range bytes.Lines(text) {
+	number := 0
+	for line := range bytes.Lines(content) {
 		number++
-		mayMatch := p.literals.occurIn(sieve[start : start+len(line)])
-		start += len(line)
-		if !mayMatch {
+		if !p.Needles.OccurIn(line) {
 			continue
 		}
 		line = bytes.TrimSuffix(line, []byte("\n"))
@@ -111,11 +109,11 @@ func (p *Pattern) Find(text []byte, limit int) ([]Hit, error) {
 	return hits, nil
 }
 
-func (p *Pattern) findAcrossLines(text []byte, limit int) ([]Hit, error) {
-	spans, err := p.spans(text)
+func (p *Pattern) findAcrossLines(content []byte, limit int) ([]Hit, error) {
+	spans, err := p.spans(content)
 	var hits []Hit
 	number, start := 0, 0
-	for line := range bytes.Lines(text) {
+	for line := range bytes.Lines(content) {
 		number++
 		end := start + len(line)
 		line = bytes.TrimSuffix(line, []byte("\n"))
@@ -148,11 +146,11 @@ func addHits(hits []Hit, number int, line []byte, spans [][]int) []Hit {
 	return append(hits, hit)
 }
 
-func (p *Pattern) spans(text []byte) ([][]int, error) {
-	if p.unicode == nil || utf8.RuneCount(text) == len(text) {
-		return p.regexp.FindAllIndex(text, -1), nil
+func (p *Pattern) spans(content []byte) ([][]int, error) {
+	if p.unicode == nil || utf8.RuneCount(content) == len(content) {
+		return p.regexp.FindAllIndex(content, -1), nil
 	}
-	spans, err := p.unicode.FindAllStringIndex(string(text), -1)
+	spans, err := p.unicode.FindAllStringIndex(string(content), -1)
 	if err != nil {
 		return nil, errTooSlow
 	}
