@@ -26,7 +26,7 @@ REAL = TEST_SERVER="$(TOOLS)/bin/claudecode-mcp" \
 	TEST_CLAUDE="$(TOOLS)/$(CLAUDE)/node_modules/@anthropic-ai/claude-code-$(PLATFORM)/claude" \
 	TEST_OTHER_VERSION=$(filter-out $(PINNED_CLAUDE),$(CLAUDE_VERSION)) \
 	TEST_PATH="$(TOOLS)/$(INSPECTOR)/node_modules/.bin:$(TOOLS)/$(CODEX)/node_modules/.bin:$(TOOLS)/$(GEMINI)/node_modules/.bin:$(TOOLS)/$(OPENCODE)/node_modules/opencode-$(PLATFORM)/bin:$(TOOLS)/$(PEER)/node_modules/.bin" \
-	go test -count=1 -timeout=60m ./internal/harness $(TESTFLAGS)
+	go test -count=1 -timeout=60m ./internal/dev/harness $(TESTFLAGS)
 
 .PHONY: build install demo test test-contract test-live test-clients test-windows test-suite test-schemas replay record soak fuzz bench lint dist real
 
@@ -39,7 +39,7 @@ install:
 	case ":$$PATH:" in *":$$dir:"*) ;; *) echo "That folder is not on your PATH. To add it: export PATH=\"$$dir:\$$PATH\"";; esac
 
 demo: build
-	@go run ./internal/harness/demo bin
+	@go run ./internal/dev/harness/demo bin
 
 test:
 	go test $(TESTFLAGS) ./...
@@ -51,7 +51,7 @@ record: real
 	@$(REAL) -tags contract -run Record -record
 
 test-live:
-	go test -count=1 -timeout=30m -v ./internal/harness -tags live -run TestLive
+	go test -count=1 -timeout=30m -v ./internal/dev/harness -tags live -run TestLive
 
 test-clients: real .tools/$(CODEX)/done .tools/$(GEMINI)/done .tools/$(OPENCODE)/done
 	@$(REAL) -tags contract -run 'TestClients$(ONLY)' -v
@@ -67,10 +67,10 @@ test-schemas: real
 	@$(REAL) -tags contract -run TestRealSchemas -v
 
 replay:
-	go test -count=1 -timeout=60m -v ./internal/change -tags bench -run TestReplay
+	go test -count=1 -timeout=60m -v ./internal/message/diff -tags bench -run TestReplay
 
 soak:
-	go test -count=1 -timeout=30m -v ./internal/harness -tags soak -run TestSoak
+	go test -count=1 -timeout=30m -v ./internal/dev/harness -tags soak -run TestSoak
 
 fuzz:
 	go test ./internal/schema -run '^$$' -fuzz FuzzTranslate -fuzztime 60s
@@ -85,7 +85,7 @@ lint: .tools/$(LINT)/golangci-lint
 	done
 
 dist: .tools/$(MCPB)/done
-	go run ./internal/dist '$(VERSION)' '$(LDFLAGS)'
+	go run ./internal/dev/dist '$(VERSION)' '$(LDFLAGS)'
 	.tools/$(MCPB)/node_modules/.bin/mcpb unpack dist/*.mcpb dist/unpacked
 	.tools/$(MCPB)/node_modules/.bin/mcpb validate dist/unpacked/manifest.json
 	sh dist/unpacked/server/launch.sh --version

@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"claudecode-mcp/internal/fake"
+	"claudecode-mcp/internal/dev/fake"
 )
 
 func main() { os.Exit(fake.Main()) }

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"claudecode-mcp/internal/access/secret"
 	"claudecode-mcp/internal/paths"
-	"claudecode-mcp/internal/secret"
 )
 
 // The reasons for a refusal that callers tell apart.

@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"strings"
 
-	"claudecode-mcp/internal/rule"
+	"claudecode-mcp/internal/access/rule"
 )
 
 // Rule is a permission rule.

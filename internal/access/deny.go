@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"claudecode-mcp/internal/access/rule"
 	"claudecode-mcp/internal/paths"
-	"claudecode-mcp/internal/rule"
 )
 
 // denyList is one list of deny rules, and where it stands.

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"claudecode-mcp/internal/secret"
+	"claudecode-mcp/internal/access/secret"
 	"claudecode-mcp/internal/text"
 )
 

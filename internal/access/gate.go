@@ -11,12 +11,11 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/bmatcuk/doublestar/v4"
-
+	"claudecode-mcp/internal/access/rule"
+	"claudecode-mcp/internal/access/secret"
+	"claudecode-mcp/internal/access/shell"
 	"claudecode-mcp/internal/paths"
-	"claudecode-mcp/internal/rule"
-	"claudecode-mcp/internal/secret"
-	"claudecode-mcp/internal/shell"
+	"claudecode-mcp/internal/paths/glob"
 	"claudecode-mcp/internal/text"
 )
 
@@ -175,14 +174,12 @@ func (g *Gate) judgeGrep(_ context.Context, args arguments) error {
 }
 
 func (g *Gate) judgeGlob(_ context.Context, args arguments) error {
-	base, below := doublestar.SplitPattern(filepath.ToSlash(args.subject))
-	if strings.Contains(below, "../") {
+	// The tool reports a pattern that is invalid.
+	folder, below, _ := glob.Split(paths.AsToolsRead(args.cwd, args.searched), args.subject)
+	if strings.Contains(string(below), "../") {
 		return ErrOutside
 	}
-	if err := judgePath(args.cwd, args.searched, g.admits(Glob)); err != nil {
-		return err
-	}
-	return judgePath(paths.AsToolsRead(args.cwd, args.searched), base, g.admits(Glob))
+	return g.admits(Glob)(folder)
 }
 
 func (g *Gate) judgeWrite(ctx context.Context, args arguments) error {

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"claudecode-mcp/internal/access/rule"
 	"claudecode-mcp/internal/paths"
-	"claudecode-mcp/internal/rule"
 )
 
 // world is a folder with a home, a project and an added folder in it. $ in a test's text stands for it.

@@ -10,10 +10,10 @@ import (
 	"path/filepath"
 	"slices"
 
+	"claudecode-mcp/internal/access/rule"
 	"claudecode-mcp/internal/fault"
 	"claudecode-mcp/internal/git"
 	"claudecode-mcp/internal/paths"
-	"claudecode-mcp/internal/rule"
 	"claudecode-mcp/internal/text"
 )
 

@@ -6,8 +6,8 @@ import (
 	"os"
 	"syscall"
 
+	"claudecode-mcp/internal/access/secret"
 	"claudecode-mcp/internal/paths"
-	"claudecode-mcp/internal/secret"
 	"claudecode-mcp/internal/text"
 )
 

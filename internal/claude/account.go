@@ -3,7 +3,7 @@ package claude
 import (
 	"cmp"
 
-	"claudecode-mcp/internal/wire"
+	"claudecode-mcp/internal/claude/wire"
 )
 
 // Account is the CLI's word on which credential it uses.

@@ -7,8 +7,8 @@ import (
 
 	"github.com/tailscale/hujson"
 
-	"claudecode-mcp/internal/jsontree"
-	"claudecode-mcp/internal/wire"
+	"claudecode-mcp/internal/claude/wire"
+	"claudecode-mcp/internal/text/jsontree"
 )
 
 // AnswerTool is the tool through which Claude gives a structured answer.

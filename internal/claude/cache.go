@@ -7,8 +7,8 @@ import (
 	"strings"
 	"unicode"
 
+	"claudecode-mcp/internal/claude/wire"
 	"claudecode-mcp/internal/text"
-	"claudecode-mcp/internal/wire"
 )
 
 // The lifetimes of an entry in the API's cache.

@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 
-	"claudecode-mcp/internal/launch"
-	"claudecode-mcp/internal/wire"
+	"claudecode-mcp/internal/claude/launch"
+	"claudecode-mcp/internal/claude/wire"
 )
 
 // Checkup is what can be learnt about the CLI without sending a prompt.

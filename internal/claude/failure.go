@@ -5,9 +5,9 @@ import (
 	"strings"
 	"time"
 
+	"claudecode-mcp/internal/claude/wire"
 	"claudecode-mcp/internal/fault"
 	"claudecode-mcp/internal/text"
-	"claudecode-mcp/internal/wire"
 )
 
 // maxLoginTries lets the CLI refresh a token or ask a key helper again. By itself it would go on

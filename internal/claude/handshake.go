@@ -5,9 +5,9 @@ import (
 	"encoding/json"
 	"time"
 
+	"claudecode-mcp/internal/claude/launch"
+	"claudecode-mcp/internal/claude/wire"
 	"claudecode-mcp/internal/fault"
-	"claudecode-mcp/internal/launch"
-	"claudecode-mcp/internal/wire"
 )
 
 const (

@@ -5,9 +5,9 @@ import (
 	"encoding/base64"
 	"strings"
 
+	"claudecode-mcp/internal/claude/wire"
 	"claudecode-mcp/internal/fault"
 	"claudecode-mcp/internal/text"
-	"claudecode-mcp/internal/wire"
 )
 
 const (
@@ -52,7 +52,8 @@ func (s *Session) checkDropped(failure wire.APIFailure) error {
 	}
 	cure := "Save it again as PNG or JPEG, or leave it out."
 	if failure.Dropped != "image" {
-		cure = "It takes no PDF that is damaged or encrypted, and a model with a small context takes 100 pages in all. Send fewer pages, or use another model."
+		cure = "It takes no PDF that is damaged or encrypted, and 600 pages at most. " +
+			"A model with a small context takes 100 pages in all. Send fewer pages, or use another model."
 	}
 	return fault.InvalidArgument.Errorf("the API refused %s, so Claude would have answered without it. %s",
 		cmp.Or(strings.TrimSpace(text.List(names, ", ", 20)), "an attachment"), cure)

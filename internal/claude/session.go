@@ -9,9 +9,9 @@ import (
 	"strings"
 	"sync"
 
+	"claudecode-mcp/internal/claude/wire"
 	"claudecode-mcp/internal/fault"
 	"claudecode-mcp/internal/text"
-	"claudecode-mcp/internal/wire"
 )
 
 // Session is one call's conversation with a CLI that serves no other.

@@ -6,8 +6,8 @@ import (
 	"errors"
 	"slices"
 
+	"claudecode-mcp/internal/claude/wire"
 	"claudecode-mcp/internal/fault"
-	"claudecode-mcp/internal/wire"
 )
 
 // Supervisor watches a session, and decides what Claude may do. Its methods may be called concurrently.

@@ -3,7 +3,7 @@ package claude
 import (
 	"cmp"
 
-	"claudecode-mcp/internal/wire"
+	"claudecode-mcp/internal/claude/wire"
 )
 
 // Usage is what a call spent, over all its turns.

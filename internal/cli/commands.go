@@ -7,10 +7,10 @@ import (
 	"os"
 	"strings"
 
-	"claudecode-mcp/internal/ask"
+	"claudecode-mcp/internal/call"
+	"claudecode-mcp/internal/cli/doctor"
+	"claudecode-mcp/internal/cli/install"
 	"claudecode-mcp/internal/config"
-	"claudecode-mcp/internal/doctor"
-	"claudecode-mcp/internal/install"
 	"claudecode-mcp/internal/mcpserver"
 )
 
@@ -76,10 +76,10 @@ func findClient(command string, words []string) (install.Client, error) {
 	return client, nil
 }
 
-func newService(settings *config.Settings) *ask.Service {
+func newService(settings *config.Settings) *call.Service {
 	handler := slog.DiscardHandler
 	if settings.Debug {
 		handler = slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelDebug})
 	}
-	return ask.NewService(settings, slog.New(handler))
+	return call.NewService(settings, slog.New(handler))
 }

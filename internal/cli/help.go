@@ -8,8 +8,8 @@ import (
 	"runtime/debug"
 	"strings"
 
+	"claudecode-mcp/internal/cli/install"
 	"claudecode-mcp/internal/config"
-	"claudecode-mcp/internal/install"
 	"claudecode-mcp/internal/mcpserver"
 )
 

@@ -6,8 +6,8 @@ import (
 	"errors"
 	"os"
 
-	"claudecode-mcp/internal/attach"
-	"claudecode-mcp/internal/omit"
+	"claudecode-mcp/internal/message"
+	"claudecode-mcp/internal/message/omit"
 	"claudecode-mcp/internal/paths"
 	"claudecode-mcp/internal/text"
 )
@@ -48,12 +48,12 @@ func readInput(ctx context.Context, source string) (string, error) {
 
 func readAll(source string) ([]byte, error) {
 	if source == stdin {
-		return text.ReadAll(os.Stdin, attach.MaxTextBytes)
+		return text.ReadAll(os.Stdin, message.MaxTextBytes)
 	}
 	file, err := os.Open(paths.ExpandHome(source)) // It may be a pipe: context=@<(git log).
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	return text.ReadAll(file, attach.MaxTextBytes)
+	return text.ReadAll(file, message.MaxTextBytes)
 }

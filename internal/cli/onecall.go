@@ -7,7 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"claudecode-mcp/internal/ask"
+	"claudecode-mcp/internal/call"
 	"claudecode-mcp/internal/fault"
 	"claudecode-mcp/internal/mcpserver"
 )
@@ -21,7 +21,7 @@ type oneCall struct {
 }
 
 // make shows the result too. Its error is the command's.
-func (c oneCall) make(ctx context.Context) (ask.Result, error) {
+func (c oneCall) make(ctx context.Context) (call.Result, error) {
 	c.settings.Warm = 0 // No second call will come.
 	c.settings.ReplyWithin = 0
 	if index := os.Getenv("GIT_INDEX_FILE"); index != "" {
@@ -34,7 +34,7 @@ func (c oneCall) make(ctx context.Context) (ask.Result, error) {
 	result := c.ask(ctx, service, screen)
 	screen.clear()
 	if ctx.Err() != nil {
-		return ask.Result{}, ctx.Err()
+		return call.Result{}, ctx.Err()
 	}
 	if err := c.show(result, screen); err != nil {
 		return result, err
@@ -45,10 +45,10 @@ func (c oneCall) make(ctx context.Context) (ask.Result, error) {
 	return result, nil
 }
 
-func (c oneCall) ask(ctx context.Context, service *ask.Service, screen *screen) ask.Result {
+func (c oneCall) ask(ctx context.Context, service *call.Service, screen *screen) call.Result {
 	request, err := c.tool.Parse(c.arguments)
 	if err != nil {
-		return ask.Result{Failure: fault.From(err)}
+		return call.Result{Failure: fault.From(err)}
 	}
 	request.Material.ByPerson = c.byPerson
 	request.DryRun = c.dryRun
@@ -62,7 +62,7 @@ func (c oneCall) ask(ctx context.Context, service *ask.Service, screen *screen) 
 	return <-service.Start(ctx, request)
 }
 
-func (c oneCall) show(result ask.Result, screen *screen) error {
+func (c oneCall) show(result call.Result, screen *screen) error {
 	if c.asJSON {
 		encoded, err := mcpserver.Encode(result)
 		if err != nil {

@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/term"
 
-	"claudecode-mcp/internal/ask"
+	"claudecode-mcp/internal/call"
 	"claudecode-mcp/internal/text"
 )
 
@@ -28,7 +28,7 @@ type screen struct {
 func (s *screen) progress(message string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.inText && message == ask.Writing {
+	if s.inText && message == call.Writing {
 		return
 	}
 	s.endLine()

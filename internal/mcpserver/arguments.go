@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"claudecode-mcp/internal/ask"
+	"claudecode-mcp/internal/call"
 	"claudecode-mcp/internal/config"
 	"claudecode-mcp/internal/fault"
 	"claudecode-mcp/internal/schema"
@@ -32,12 +32,12 @@ var instead = map[string]string{
 }
 
 // Parse reads a call's arguments, and undoes a client's sloppiness.
-func (t Tool) Parse(raw json.RawMessage) (ask.Request, error) {
+func (t Tool) Parse(raw json.RawMessage) (call.Request, error) {
 	var given map[string]json.RawMessage
 	if len(raw) > 0 && json.Unmarshal(raw, &given) != nil {
-		return ask.Request{}, fault.InvalidArgument.Errorf(`the arguments are not an object. Send {"prompt": "..."}.`)
+		return call.Request{}, fault.InvalidArgument.Errorf(`the arguments are not an object. Send {"prompt": "..."}.`)
 	}
-	request := ask.Request{Label: t.Name}
+	request := call.Request{Label: t.Name}
 	if t.takes("schema") {
 		request.Schema = []byte(schema.AnyObject)
 	}
@@ -61,7 +61,7 @@ func (t Tool) Parse(raw json.RawMessage) (ask.Request, error) {
 		problems = append(problems, "`prompt` is missing or empty. Give the question or task in it.")
 	}
 	if len(problems) > 0 {
-		return ask.Request{}, fault.InvalidArgument.Errorf("%s", text.List(problems, " ", 10))
+		return call.Request{}, fault.InvalidArgument.Errorf("%s", text.List(problems, " ", 10))
 	}
 	return request, nil
 }
@@ -75,7 +75,7 @@ func (t Tool) redirect(name string) string {
 	return fmt.Sprintf("there is no argument `%.80s`: %s.", name, cmp.Or(instead[name], "use "+strings.Join(t.Arguments, ", ")))
 }
 
-func set(request *ask.Request, name string, value json.RawMessage) error {
+func set(request *call.Request, name string, value json.RawMessage) error {
 	var s string
 	if json.Unmarshal(value, &s) == nil {
 		return setString(request, name, s)
@@ -90,7 +90,7 @@ func set(request *ask.Request, name string, value json.RawMessage) error {
 	return errors.New("give a string")
 }
 
-func setString(request *ask.Request, name, value string) error {
+func setString(request *call.Request, name, value string) error {
 	switch name {
 	case "prompt":
 		request.Material.Prompt = value
@@ -118,7 +118,7 @@ func setString(request *ask.Request, name, value string) error {
 	return nil
 }
 
-func setFiles(request *ask.Request, list json.RawMessage) error {
+func setFiles(request *call.Request, list json.RawMessage) error {
 	var files []string
 	if json.Unmarshal(list, &files) != nil {
 		return errors.New(`give a list of paths, such as ["main.go", "docs"]`)

@@ -7,7 +7,7 @@ import (
 
 	"github.com/mark3labs/mcp-go/mcp"
 
-	"claudecode-mcp/internal/ask"
+	"claudecode-mcp/internal/call"
 )
 
 // The keys of a result's _meta.
@@ -28,13 +28,13 @@ type incomplete struct {
 }
 
 // Encode writes a result as it is sent to a client.
-func Encode(result ask.Result) ([]byte, error) {
+func Encode(result call.Result) ([]byte, error) {
 	var encoded mcp.CallToolResult
 	fill(&encoded, result, "")
 	return json.Marshal(encoded)
 }
 
-func fill(into *mcp.CallToolResult, result ask.Result, clientName string) {
+func fill(into *mcp.CallToolResult, result call.Result, clientName string) {
 	first := result.Answer
 	if result.Failure != nil {
 		first = result.Failure.Error()

@@ -9,20 +9,20 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
-	"claudecode-mcp/internal/ask"
+	"claudecode-mcp/internal/call"
 	"claudecode-mcp/internal/config"
 )
 
 // Server turns tool calls into calls of a service.
 type Server struct {
-	service *ask.Service
+	service *call.Service
 	// protocol knows each version of MCP. For a tool call it checks the request and returns an empty
 	// result, which connection.startCall fills once the call has run.
 	protocol *server.MCPServer
 }
 
 // New declares the tools as they are under these settings.
-func New(service *ask.Service, settings *config.Settings, version string) *Server {
+func New(service *call.Service, settings *config.Settings, version string) *Server {
 	protocol := server.NewMCPServer("claudecode-mcp", version,
 		server.WithToolCapabilities(false), server.WithPromptCapabilities(false),
 		server.WithInstructions(Instructions), server.WithRecovery())
@@ -37,10 +37,10 @@ func New(service *ask.Service, settings *config.Settings, version string) *Serve
 
 // call is Start for a tool's arguments as a client wrote them. Wrong ones give a result too, so
 // that the calling model can read it.
-func (s *Server) call(ctx context.Context, tool Tool, arguments json.RawMessage, progress func(string)) <-chan ask.Result {
+func (s *Server) call(ctx context.Context, tool Tool, arguments json.RawMessage, progress func(string)) <-chan call.Result {
 	request, err := tool.Parse(arguments)
 	if err != nil {
-		return ask.Refusal(err)
+		return call.Refusal(err)
 	}
 	request.Progress = progress
 	return s.service.Start(ctx, request)

@@ -19,7 +19,6 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"claudecode-mcp/internal/fault"
-	"claudecode-mcp/internal/schema/intent"
 	"claudecode-mcp/internal/text"
 )
 
@@ -66,7 +65,7 @@ func Compile(ctx context.Context, source []byte) (*Schema, error) {
 	if _, err := readDocument(compact.Bytes()); err != nil { // It must be within the limits before it is rewritten.
 		return nil, err
 	}
-	standard, declared, err := intent.Standard(compact.Bytes())
+	standard, declared, err := standardSchema(compact.Bytes())
 	if err != nil {
 		return nil, invalid(err.Error())
 	}
@@ -138,11 +137,8 @@ func (s *Schema) Check(ctx context.Context, given json.RawMessage) (json.RawMess
 		answer = *bytes.NewBuffer(wrapper[wrapperKey])
 	}
 	value, err := jsonschema.UnmarshalJSON(bytes.NewReader(answer.Bytes()))
-	if err == nil && writtenKeys(answer.Bytes()) != decodedKeys(value) {
-		err = errors.New("an object has the same key twice")
-	}
 	if err == nil {
-		err = checkNumbers(value)
+		err = checkUnambiguous(answer.Bytes())
 	}
 	if err != nil {
 		return nil, Mismatch{err.Error()}

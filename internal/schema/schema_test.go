@@ -12,8 +12,8 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
+	"claudecode-mcp/internal/dev/suite"
 	"claudecode-mcp/internal/fault"
-	"claudecode-mcp/internal/schema/suite"
 )
 
 type failer interface {

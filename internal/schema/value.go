@@ -1,11 +1,15 @@
 package schema
 
 import (
-	"encoding/json"
+	"bytes"
+	"cmp"
+	"errors"
+	"io"
+
+	"github.com/go-json-experiment/json/jsontext"
+
 	"fmt"
 	"regexp"
-	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -20,60 +24,22 @@ func hugeNumber(number string) bool {
 	return len(number) > 400 || strings.ContainsAny(number, "eE") && longExponent.MatchString(number)
 }
 
-func checkNumbers(value any) error {
-	if path, found := findHugeNumber(value); found {
-		slices.Reverse(path)
-		return fmt.Errorf("at %s: %s", pointer(path), hugeNumberProblem)
-	}
-	return nil
-}
-
-// findHugeNumber returns its path in decoded JSON, innermost step first.
-func findHugeNumber(value any) ([]string, bool) {
-	switch v := value.(type) {
-	case json.Number:
-		return nil, hugeNumber(string(v))
-	case map[string]any:
-		for key, child := range v {
-			if path, found := findHugeNumber(child); found {
-				return append(path, key), true
-			}
+// checkUnambiguous takes valid JSON, and refuses a key that an object has twice, and a huge number.
+func checkUnambiguous(source []byte) error {
+	decoder := jsontext.NewDecoder(bytes.NewReader(source), jsontext.AllowInvalidUTF8(true))
+	for {
+		token, err := decoder.ReadToken()
+		if errors.Is(err, jsontext.ErrDuplicateName) {
+			return errors.New("an object has the same key twice")
 		}
-	case []any:
-		for i, child := range v {
-			if path, found := findHugeNumber(child); found {
-				return append(path, strconv.Itoa(i)), true
-			}
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		if token.Kind() == '0' && hugeNumber(token.String()) {
+			return fmt.Errorf("at %.300s: %s", cmp.Or(decoder.StackPointer(), "/"), hugeNumberProblem)
 		}
 	}
-	return nil, false
-}
-
-// writtenKeys counts the colons outside strings.
-func writtenKeys(source []byte) (keys int) {
-	for i, quoted := 0, false; i < len(source); i++ {
-		switch c := source[i]; {
-		case c == '\\':
-			i++
-		case c == '"':
-			quoted = !quoted
-		case c == ':' && !quoted:
-			keys++
-		}
-	}
-	return keys
-}
-
-func decodedKeys(value any) (keys int) {
-	switch v := value.(type) {
-	case map[string]any:
-		for _, child := range v {
-			keys += 1 + decodedKeys(child)
-		}
-	case []any:
-		for _, child := range v {
-			keys += decodedKeys(child)
-		}
-	}
-	return keys
 }

@@ -11,7 +11,7 @@ import (
 	"claudecode-mcp/internal/access"
 	"claudecode-mcp/internal/access/scope"
 	"claudecode-mcp/internal/git"
-	"claudecode-mcp/internal/omit"
+	"claudecode-mcp/internal/message/omit"
 	"claudecode-mcp/internal/paths"
 	"claudecode-mcp/internal/paths/glob"
 	"claudecode-mcp/internal/text"

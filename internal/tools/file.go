@@ -11,11 +11,11 @@ import (
 
 	"claudecode-mcp/internal/access"
 	"claudecode-mcp/internal/access/scope"
-	"claudecode-mcp/internal/change"
-	"claudecode-mcp/internal/excerpt"
 	"claudecode-mcp/internal/git"
 	"claudecode-mcp/internal/git/revision"
-	"claudecode-mcp/internal/omit"
+	"claudecode-mcp/internal/message/diff"
+	"claudecode-mcp/internal/message/excerpt"
+	"claudecode-mcp/internal/message/omit"
 	"claudecode-mcp/internal/paths"
 )
 
@@ -188,5 +188,5 @@ func writeBlame(out *strings.Builder, commit git.Commit) {
 		fmt.Fprintf(out, "Author unknown: %s or earlier, where this shallow clone ends\n", commit.ID)
 		return
 	}
-	change.WriteLog(out, []git.Commit{commit}, 0, heading)
+	diff.WriteLog(out, []git.Commit{commit}, 0, heading)
 }

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"claudecode-mcp/internal/change"
-	"claudecode-mcp/internal/excerpt"
+	"claudecode-mcp/internal/message/diff"
+	"claudecode-mcp/internal/message/excerpt"
 	"claudecode-mcp/internal/paths"
 	"claudecode-mcp/internal/text"
 )
@@ -79,30 +79,30 @@ func pathspecs(path string) []string {
 }
 
 func (s *Set) diff(ctx context.Context, args gitArgs) (string, error) {
-	form, narrowing, err := change.Split(args.Rev)
+	form, narrowing, err := diff.Split(args.Rev)
 	if err != nil {
 		return "", err
 	}
 	if !args.lines.IsWhole() {
 		return "", errors.New("diff takes no range of lines. Name the file alone")
 	}
-	room := change.Room{Limit: maxPatchBytes, CanFetch: true}
-	request := change.Request{Form: form, Pathspecs: append(narrowing, pathspecs(args.Path)...), Room: room}
-	diff, err := change.Make(ctx, s.policy, request)
+	room := diff.Room{Limit: maxPatchBytes, CanFetch: true}
+	request := diff.Request{Form: form, Pathspecs: append(narrowing, pathspecs(args.Path)...), Room: room}
+	made, err := diff.Make(ctx, s.policy, request)
 	if err != nil {
 		return "", err
 	}
-	for _, file := range diff.Files {
+	for _, file := range made.Files {
 		if file.IsOverLimit {
 			return "", fmt.Errorf("the patch of %s has over %s. Use show with a range of lines", file.Name, text.Size(maxPatchBytes))
 		}
 	}
-	output, start, end := page(diff.Text, args.Offset)
-	s.seen.AddPage(diff, start, end)
+	output, start, end := page(made.Text, args.Offset)
+	s.seen.AddPage(made, start, end)
 	if start > 0 {
 		return output, nil
 	}
-	return fmt.Sprintf("%s\n%s%s", change.Legend, output, diff.Unlisted), nil
+	return fmt.Sprintf("%s\n%s%s", diff.Legend, output, made.Unlisted), nil
 }
 
 // page returns whole[start:end], which ends with a line if it can, and how to go on.

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 
 	"claudecode-mcp/internal/access"
-	"claudecode-mcp/internal/omit"
+	"claudecode-mcp/internal/message/omit"
 	"claudecode-mcp/internal/paths"
 	"claudecode-mcp/internal/paths/glob"
 )

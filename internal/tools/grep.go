@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"claudecode-mcp/internal/access"
-	"claudecode-mcp/internal/omit"
+	"claudecode-mcp/internal/message/omit"
 	"claudecode-mcp/internal/paths/glob"
 	"claudecode-mcp/internal/tools/pattern"
 )

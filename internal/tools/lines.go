@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"claudecode-mcp/internal/excerpt"
+	"claudecode-mcp/internal/message/excerpt"
 	"claudecode-mcp/internal/text"
 	"claudecode-mcp/internal/tools/pattern"
 )

@@ -7,12 +7,12 @@ import (
 	"strings"
 
 	"claudecode-mcp/internal/access/scope"
-	"claudecode-mcp/internal/change"
-	"claudecode-mcp/internal/excerpt"
+	"claudecode-mcp/internal/access/secret"
 	"claudecode-mcp/internal/git"
 	"claudecode-mcp/internal/git/revision"
+	"claudecode-mcp/internal/message/diff"
+	"claudecode-mcp/internal/message/excerpt"
 	"claudecode-mcp/internal/paths"
-	"claudecode-mcp/internal/secret"
 	"claudecode-mcp/internal/tools/pattern"
 )
 
@@ -44,7 +44,7 @@ func (s *Set) log(ctx context.Context, args gitArgs) (string, error) {
 		return "", err
 	}
 	var out strings.Builder
-	change.WriteLog(&out, commits[min(start, len(commits)):min(end, len(commits))], maxOutputBytes/2, heading)
+	diff.WriteLog(&out, commits[min(start, len(commits)):min(end, len(commits))], maxOutputBytes/2, heading)
 	if len(commits) > end {
 		out.WriteString(moreAt(end))
 	} else if selected.Repo.IsShallow() && len(query.Not) == 0 {

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"strings"
 
-	"claudecode-mcp/internal/omit"
+	"claudecode-mcp/internal/message/omit"
 )
 
 const (

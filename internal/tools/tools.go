@@ -13,8 +13,8 @@ import (
 	"sync"
 
 	"claudecode-mcp/internal/access"
-	"claudecode-mcp/internal/change"
-	"claudecode-mcp/internal/wire"
+	"claudecode-mcp/internal/claude/wire"
+	"claudecode-mcp/internal/message/diff"
 )
 
 // maxOutputBytes stays well below the size at which the CLI moves a result to a file.
@@ -54,7 +54,7 @@ func schema(required, properties string) json.RawMessage {
 // Set serves one call. Its methods may be called concurrently.
 type Set struct {
 	policy *access.Policy
-	seen   *change.Seen
+	seen   *diff.Seen
 
 	mu sync.Mutex
 	// instructions are those that were too long to stand beside a tool's result.
@@ -62,7 +62,7 @@ type Set struct {
 }
 
 // New binds the tools by a policy. They record in seen what they show of files and patches.
-func New(policy *access.Policy, seen *change.Seen) *Set { return &Set{policy: policy, seen: seen} }
+func New(policy *access.Policy, seen *diff.Seen) *Set { return &Set{policy: policy, seen: seen} }
 
 // Run answers a use of the tool with this name in Declarations. Its error is for Claude to read.
 func (s *Set) Run(ctx context.Context, name string, input json.RawMessage) (string, error) {

@@ -8,7 +8,7 @@ import (
 	"sync"
 
 	"claudecode-mcp/internal/access"
-	"claudecode-mcp/internal/omit"
+	"claudecode-mcp/internal/message/omit"
 	"claudecode-mcp/internal/text"
 )
 

@@ -1,0 +1,75 @@
+package diff
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"claudecode-mcp/internal/message/omit"
+)
+
+// kind is what a file is for. A diff is filled in the order of the kinds.
+type kind int
+
+const (
+	source kind = iota
+	test
+	// data includes documents.
+	data
+	lockFile
+)
+
+var (
+	testFolders = strings.Fields(`test tests __tests__ spec e2e testdata fixtures __snapshots__ androidTest`)
+	testName    = regexp.MustCompile(`^test_|[._](test|spec)\.|[a-z]Tests?\.(java|kt|cs|swift|scala|php)$`)
+
+	codeExtensions = strings.Fields(`
+		.bash .bat .c .cc .cjs .cmd .cpp .cs .dart .ex .go .h .hpp .java .js .jsx .kt .lua .m .mjs .php .pl .ps1
+		.py .rb .rs .scala .sh .sql .svelte .swift .tf .ts .tsx .vb .vbs .vue`)
+	// buildFiles would pass for data by their extension.
+	buildFiles = strings.Fields(`package.json composer.json tsconfig.json CMakeLists.txt requirements.txt`)
+
+	dataFolders    = strings.Fields(`doc docs locale locales i18n translations`)
+	dataExtensions = strings.Fields(`
+		.md .mdx .rst .adoc .txt .json .jsonl .csv .tsv .svg .snap .log .po .pot .strings .xcstrings .xlf .arb .resx`)
+)
+
+// kindOf goes by a file's name in its repository. What it does not know is source.
+func kindOf(name string) kind {
+	folder, base := path.Split(name)
+	liesIn := func(folders []string) bool {
+		return slices.ContainsFunc(folders, func(one string) bool { return strings.Contains("/"+folder, "/"+one+"/") })
+	}
+	switch {
+	case omit.IsLockFile(name):
+		return lockFile
+	case liesIn(testFolders) || testName.MatchString(base):
+		return test
+	case isCode(name) || slices.Contains(buildFiles, base):
+		return source
+	case liesIn(dataFolders) || hasExtension(name, dataExtensions) || base == "strings.xml":
+		return data
+	}
+	return source
+}
+
+// isCode reports whether a file is known to be a program's text, whatever its bytes look like.
+func isCode(name string) bool { return hasExtension(name, codeExtensions) }
+
+func hasExtension(name string, extensions []string) bool {
+	return slices.Contains(extensions, strings.ToLower(path.Ext(name)))
+}
+
+// foremostKind is the kind of the file, under either name, or the first among those of a folder's members.
+func (e entry) foremostKind() kind {
+	names := e.members
+	if names == nil {
+		names = []string{e.Old.Name, e.New.Name}
+	}
+	foremost := lockFile
+	for _, name := range names {
+		foremost = min(foremost, kindOf(name))
+	}
+	return foremost
+}
