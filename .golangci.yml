@@ -11,6 +11,7 @@ linters:
     - gocritic
     - gocyclo
     - intrange
+    - lll
     - misspell
     - modernize
     - nolintlint
@@ -29,6 +30,10 @@ linters:
       ignore-rules: [initialize, initialized, initialization, canceled, color, marshal, unmarshal, organization, minimize, unauthorized, dialog, behavior]
   exclusions:
     presets: [std-error-handling]
+    rules:
+      # A table of cases reads best with one case a line.
+      - path: _test\.go$|^internal/dev/
+        linters: [lll]
 
 formatters:
   enable: [gofmt, goimports]

@@ -39,7 +39,8 @@ func checkScope(allowed Rule) error {
 	leavesProject := strings.HasPrefix(allowed.Scope, "//") || strings.HasPrefix(allowed.Scope, "~")
 	opensSecret := known.scopeExample != "" && allowed.Scope != "" && !leavesProject
 	if known.effect == readsFiles && !opensSecret {
-		return errors.New("use --access and --add-dir to say what Claude may read; a rule such as Read(.env) only opens a likely secret there")
+		return errors.New("use --access and --add-dir to say what Claude may read; " +
+			"a rule such as Read(.env) only opens a likely secret there")
 	}
 	if allowed.Scope == "" {
 		return nil
@@ -71,7 +72,7 @@ func (p *Policy) covers(scope, path string) bool {
 	return rule.Covers(scope, p.Project, p.roots(), path)
 }
 
-// runnable tells why Claude may not run a script with a shell tool. plain finds its one command.
+// runnable returns nil if an --allow rule admits the script. plain returns the script's one command.
 func (p *Policy) runnable(tool, script string, plain func(string) (string, error)) error {
 	if p.AllowsAll(tool) {
 		return nil

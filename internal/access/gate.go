@@ -33,7 +33,7 @@ type Use struct {
 	Cwd string
 }
 
-// Verdict is the gate's word on a use.
+// Verdict says whether the gate admits a Use, and what the Use touches.
 type Verdict struct {
 	// Denial is the reason, or nil if the use is admitted.
 	Denial error
@@ -89,7 +89,8 @@ func (g *Gate) arguments(use Use) (arguments, error) {
 		args.hasMarker = args.hasMarker || secret.HasMarker([]byte(argument))
 	}
 	known := tools[use.Tool]
-	for target, name := range map[*string]string{&args.file: known.file, &args.subject: known.subject, &args.searched: "path"} {
+	names := map[*string]string{&args.file: known.file, &args.subject: known.subject, &args.searched: "path"}
+	for target, name := range names {
 		value, present := given[name]
 		if name != "" && present && json.Unmarshal(value, target) != nil {
 			return args, errMalformed
@@ -115,7 +116,7 @@ func (g *Gate) Judge(ctx context.Context, use Use) Verdict {
 	return verdict
 }
 
-// Activity words a use for a line of progress.
+// Activity describes a use in a line of progress, such as "Reading main.go".
 func (g *Gate) Activity(use Use) string {
 	args, _ := g.arguments(use) // A malformed use has no subject to show.
 	activity := cmp.Or(tools[use.Tool].activity, "Using "+use.Tool)

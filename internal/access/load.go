@@ -43,10 +43,12 @@ type settingsFile struct {
 func Load(settings Settings) (*Policy, error) {
 	p := &Policy{Settings: settings, Lineage: lineage(settings.Project)}
 	if p.Project != "" && !paths.IsDir(p.Project) {
-		return p, fault.InvalidArgument.Errorf("the project's folder, %s, is gone. Restore it, or restart the client in another.", p.Project)
+		return p, fault.InvalidArgument.Errorf("the project's folder, %s, is gone. "+
+			"Restore it, or restart the client in another.", p.Project)
 	}
 	p.GoneDirs = slices.DeleteFunc(slices.Clone(p.AddDirs), paths.IsDir)
-	p.AddDirs = slices.DeleteFunc(slices.Clone(p.AddDirs), func(dir string) bool { return slices.Contains(p.GoneDirs, dir) })
+	isGone := func(dir string) bool { return slices.Contains(p.GoneDirs, dir) }
+	p.AddDirs = slices.DeleteFunc(slices.Clone(p.AddDirs), isGone)
 	if p.AllowsAll("Skill") {
 		p.AddDirs = slices.Concat(p.AddDirs, skillDirs())
 	}
@@ -63,7 +65,8 @@ func (p *Policy) loadRules() error {
 		p.Sources = append(p.Sources, source.path)
 		if err := p.load(source); err != nil {
 			return fault.InvalidArgument.Errorf(
-				"the Claude settings in %s cannot be read, so their deny rules are unknown: %v. Fix or remove that file.", source.path, err)
+				"the Claude settings in %s cannot be read, so their deny rules are unknown: %v. Fix or remove that file.",
+				source.path, err)
 		}
 	}
 	return nil
@@ -196,7 +199,7 @@ func (p *Policy) guardPrivateFiles() error {
 			beyond = append(beyond, denial)
 		}
 	}
-	// The CLI is not told the others: it keeps long tool results among the chats, for Claude to read.
+	// Only inReach goes to the CLI. A deny rule for ~/.claude/projects would also close its saved tool results.
 	return errors.Join(p.addList(source{path: origin}, inReach), p.addList(source{path: origin, native: true}, beyond))
 }
 

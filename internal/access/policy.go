@@ -23,14 +23,14 @@ type Policy struct {
 	GoneDirs []string
 	// Sources are the settings files that were consulted, whether they exist or not.
 	Sources []string
-	// ExcludedInstructions are their globs for the instructions that are not to be loaded.
+	// ExcludedInstructions are the claudeMdExcludes of Sources.
 	ExcludedInstructions []string
 
 	lists     []denyList
 	worktrees []worktree
-	// env holds the variables that those files define.
+	// env holds the variables that Sources define.
 	env []string
-	// usersEnv holds those of them that the CLI heeds.
+	// usersEnv holds the part of env that the CLI loads.
 	usersEnv map[string]string
 }
 

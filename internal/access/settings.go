@@ -90,7 +90,7 @@ func (s Settings) toolRules() []Rule {
 	return slices.DeleteFunc(slices.Clone(s.Allow), func(rule Rule) bool { return rule.Tool == "Read" })
 }
 
-// AllowRules are those rules as they are written.
+// AllowRules are the --allow rules that give Claude a tool, as they are written.
 func (s Settings) AllowRules() []string {
 	var rules []string
 	for _, rule := range s.toolRules() {
@@ -114,7 +114,7 @@ func (s Settings) Brief() string {
 	return strings.Join(lines, "\n")
 }
 
-// Admitted words the uses of a tool that the --allow rules admit. It is "" if those are all, or none.
+// Admitted tells Claude which uses of a tool the --allow rules admit. It is "" if they admit all, or none.
 func (s Settings) Admitted(tool string) string {
 	if tool == "Write" {
 		tool = "Edit"
@@ -128,7 +128,8 @@ func (s Settings) Admitted(tool string) string {
 	if len(rules) == 0 || s.AllowsAll(tool) || tool == "Edit" && s.EditsProject() {
 		return ""
 	}
-	return strings.TrimSpace(fmt.Sprintf("Only these uses are allowed: %s. %s", strings.Join(rules, ", "), tools[tool].scopeHelp))
+	allowed := strings.Join(rules, ", ")
+	return strings.TrimSpace(fmt.Sprintf("Only these uses are allowed: %s. %s", allowed, tools[tool].scopeHelp))
 }
 
 // Describe says what Claude can touch.
@@ -167,7 +168,7 @@ func (s Settings) describeTools() string {
 	return "it cannot write or run anything"
 }
 
-// Lacking words the tools that Claude should have and the CLI does not offer, or is "".
+// Lacking is a note on the tools that Claude should have and that are not in offered, or "".
 func (s Settings) Lacking(offered []string) string {
 	var lacking []string
 	for _, rule := range s.toolRules() {

@@ -34,7 +34,11 @@ type tool struct {
 	scopeHelp string
 }
 
-const commandHelp = `":*" stands for any arguments. Give one plain command at a time, with no cd, chain, pipe, variable or redirection.`
+func shellTool(judge func(*Gate, context.Context, arguments) error) tool {
+	const help = `":*" stands for any arguments. ` +
+		`Give one plain command at a time, with no cd, chain, pipe, variable or redirection.`
+	return tool{activity: "Running", subject: "command", judge: judge, scopeExample: "go test:*", scopeHelp: help}
+}
 
 // The tools that the server itself serves. Each asks the policy for every file that it shows.
 const (
@@ -43,7 +47,7 @@ const (
 	GitTool  = "mcp__repo__git"
 )
 
-// OwnTools lists those.
+// OwnTools lists the tools that the server serves.
 var OwnTools = []string{GrepTool, GlobTool, GitTool}
 
 var tools = map[string]tool{
@@ -56,12 +60,14 @@ var tools = map[string]tool{
 	"Grep": {effect: readsFiles},
 	"Glob": {effect: readsFiles},
 
-	"Edit":         {effect: writesFiles, activity: "Editing", file: "file_path", judge: (*Gate).judgeWrite, scopeExample: "docs/**"},
+	"Edit": {
+		effect: writesFiles, activity: "Editing", file: "file_path", judge: (*Gate).judgeWrite, scopeExample: "docs/**",
+	},
 	"Write":        {effect: writesFiles, activity: "Writing", file: "file_path", judge: (*Gate).judgeWrite},
 	"NotebookEdit": {effect: writesFiles, activity: "Editing", file: "notebook_path", judge: (*Gate).judgeWrite},
 
-	"Bash":       {activity: "Running", subject: "command", judge: (*Gate).judgeBash, scopeExample: "go test:*", scopeHelp: commandHelp},
-	"PowerShell": {activity: "Running", subject: "command", judge: (*Gate).judgePowerShell, scopeExample: "go test:*", scopeHelp: commandHelp},
+	"Bash":       shellTool((*Gate).judgeBash),
+	"PowerShell": shellTool((*Gate).judgePowerShell),
 
 	"Skill":     {effect: readsElsewhere, activity: "Using the skill", subject: "skill"},
 	"WebSearch": {effect: readsElsewhere, activity: "Searching the web for", subject: "query"},

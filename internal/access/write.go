@@ -21,15 +21,17 @@ var (
 		.git .githooks .husky .pre-commit-config.yaml lefthook.yml .lefthook.yml lefthook-local.yml .lefthook .envrc
 		.claude .claude.json .mcp.json .codex .gemini .qwen .cursor .opencode opencode.json opencode.jsonc .agents .amp
 		.roo .roomodes .cline .kilocode .continue .windsurf .devin .amazonq .kiro .junie .trae .augment .factory .goose
-		.crush.json crush.json .aider.conf.yml .vscode .idea .zed .devcontainer .devcontainer.json .nvim.lua .exrc .dir-locals.el
-		.cursorrules .windsurfrules .clinerules .roorules .rules .goosehints`)
+		.crush.json crush.json .aider.conf.yml .vscode .idea .zed .devcontainer .devcontainer.json .nvim.lua
+		.exrc .dir-locals.el .cursorrules .windsurfrules .clinerules .roorules .rules .goosehints`)
 	// instructionFiles steer an agent, and run nothing. An Edit rule with a scope can open them.
-	instructionFiles = strings.Fields(`claude.md claude.local.md agents.md agents.override.md gemini.md copilot-instructions.md`)
+	instructionFiles = strings.Fields(`
+		claude.md claude.local.md agents.md agents.override.md gemini.md copilot-instructions.md`)
 	// inGitHubFolder are the parts of .github that are an agent's.
-	inGitHubFolder = regexp.MustCompile(`(?i)(?:^|/)(\.github/(?:hooks|agents|instructions|prompts|skills|copilot))(?:/|$)`)
+	inGitHubFolder = regexp.MustCompile(
+		`(?i)(?:^|/)(\.github/(?:hooks|agents|instructions|prompts|skills|copilot))(?:/|$)`)
 )
 
-// writable tells why Claude may not change a file.
+// writable returns nil if Claude may change the file.
 func (p *Policy) writable(ctx context.Context, path string) error {
 	place, refusal := p.Admit(path, Model)
 	if refusal != nil && !errors.Is(refusal, ErrSecret) { // A new .env may be written.
@@ -98,7 +100,7 @@ func (p *Policy) allowsEdit(place Place) bool {
 	return p.allows("Edit", func(scope string) bool { return p.covers(scope, place.Real) })
 }
 
-// protection returns the one of names that a place lies under, by its path or as a link's target.
+// protection returns the entry of names that holds place, directly or through a link, or "".
 func (p *Policy) protection(place Place, names []string) string {
 	for _, path := range []string{place.Path, place.Real} {
 		inside, _ := paths.Within(p.Project, path)

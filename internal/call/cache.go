@@ -27,7 +27,7 @@ type cacheState struct {
 	mu sync.Mutex
 	// writing has a channel for each material whose entry a call is about to write.
 	writing map[materialKey]chan struct{}
-	// markless is a CLI under which the API has refused our mark.
+	// markless is the Session.Binary under which the API has refused our cache mark.
 	markless string
 }
 
@@ -61,7 +61,7 @@ func (s *cacheState) lead(key materialKey) (release func(), other <-chan struct{
 	}), nil
 }
 
-// marked returns the message with our mark after the parts that a follow-up sends again, and those parts.
+// marked returns the message with our cache mark on the last reusable part. Without a mark, reusable is nil.
 func (c *call) marked(session *claude.Session) (parts, reusable []wire.Part) {
 	if session.CacheLifetime() == "" || c.message.Reusable == 0 || !c.service.cache.takesMark(session.Binary()) {
 		return c.message.Parts, nil
@@ -75,7 +75,8 @@ func (c *call) marked(session *claude.Session) (parts, reusable []wire.Part) {
 // cache's entry can be read from then on. The caller must call release once its own response has begun.
 func (c *call) awaitEntry(ctx context.Context, reusable []wire.Part) (release func()) {
 	digest := sha256.New()
-	fmt.Fprintf(digest, "%q", []string{c.model(), c.request.Effort, c.request.SystemPrompt, c.instructions, string(c.request.Schema)})
+	fmt.Fprintf(digest, "%q %q %q", c.model(), c.request.Effort, c.request.Schema)
+	fmt.Fprintf(digest, "%q %q", c.request.SystemPrompt, c.instructions)
 	size := 0
 	for _, part := range reusable {
 		_, _ = io.WriteString(digest, part.Text) // A hash does not fail.

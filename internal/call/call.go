@@ -70,7 +70,7 @@ func (c *call) run(ctx context.Context, place *place) (err error) {
 		return c.dryRun(ctx)
 	}
 	err = c.ask(ctx)
-	if errors.Is(err, claude.ErrMarkRefused) { // Only a call that changes nothing has a mark.
+	if errors.Is(err, claude.ErrMarkRefused) { // Only a read-only call has a mark, so it is safe to repeat.
 		return c.ask(ctx)
 	}
 	return err
@@ -126,8 +126,8 @@ func (c *call) converse(ctx context.Context, session *claude.Session, supervisor
 	return err
 }
 
-// prepare gathers the message and starts a session. The CLI comes last, so that a wrong request
-// starts nothing. But only the CLI knows an organisation's rules, under which all is gathered again.
+// prepare gathers the message before it starts a session, so that a wrong request starts no CLI. If
+// the session's ManagedRules add to the policy, prepare gathers the message again.
 func (c *call) prepare(ctx context.Context, supervisor *supervisor) (*claude.Session, error) {
 	if err := c.gather(ctx, supervisor); err != nil {
 		return nil, err

@@ -18,7 +18,8 @@ func (c *call) checkCoverage(supervisor *supervisor) {
 		}
 	}
 	if len(outdated) > 0 {
-		c.notes = append(c.notes, "Changed on disk during the review, so the answer may be out of date: "+omit.Names(outdated))
+		c.notes = append(c.notes,
+			"Changed on disk during the review, so the answer may be out of date: "+omit.Names(outdated))
 	}
 
 	unseen := supervisor.seen.Missing(c.message.Changed)
@@ -28,7 +29,7 @@ func (c *call) checkCoverage(supervisor *supervisor) {
 	for _, file := range unseen {
 		c.unseen = append(c.unseen, file.Name)
 	}
-	note := fmt.Sprintf("INCOMPLETE: Claude has not seen this changed source: %s. To review it, narrow the diff, as in: %s",
-		omit.Names(c.unseen), diff.Narrowed(c.request.Material.Diff, unseen[0]))
+	cure := diff.CureForUnsent(c.request.Material.Diff, unseen[0])
+	note := fmt.Sprintf("INCOMPLETE: Claude has not seen this changed source: %s. %s", omit.Names(c.unseen), cure)
 	c.notes = slices.Insert(c.notes, 0, note)
 }

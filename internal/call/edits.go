@@ -12,7 +12,7 @@ import (
 const (
 	// maxComparedBytes is the largest file whose changed lines are worked out.
 	maxComparedBytes = 4 << 20
-	// Of those lines, the notes hold maxEditBytes for each file and maxEditsBytes in all.
+	// Of the changed lines, the notes hold maxEditBytes for each file and maxEditsBytes in all.
 	maxEditBytes  = 2 << 10
 	maxEditsBytes = 8 << 10
 )
@@ -48,7 +48,7 @@ func (l *editLog) add(name string, before, after []byte) {
 	l.edits = append(l.edits, l.latest[name])
 }
 
-// lines are the changed ones, each new one with its number.
+// lines returns the changed lines of each file, for the notes.
 func (l *editLog) lines() string {
 	var out strings.Builder
 	for _, e := range l.edits {

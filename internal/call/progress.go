@@ -31,7 +31,7 @@ func startProgress(send func(string)) *progress {
 	return p
 }
 
-// note changes what the next heartbeat says.
+// note sets the message of the next heartbeat. say also sends the message at once.
 func (p *progress) note(message string) { p.latest.Store(&message) }
 
 func (p *progress) say(message string) {

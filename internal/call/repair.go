@@ -23,10 +23,12 @@ func (c *call) repair(ctx context.Context, session *claude.Session) error {
 		}
 		if repairs == maxRepairs || c.reply.GaveUp {
 			return fault.SchemaMismatch.Errorf(
-				"Claude gave no valid answer, even when told what was wrong:\n%v\nLoosen the schema, or say in the prompt how to fill it in.", mismatch)
+				"Claude gave no valid answer, even when told what was wrong:\n%v\n"+
+					"Loosen the schema, or say in the prompt how to fill it in.", mismatch)
 		}
 		c.progress.say(fmt.Sprintf("Repairing the answer, try %d of %d", repairs+1, maxRepairs))
-		complaint := fmt.Sprintf("Your answer does not satisfy the schema:\n%v\nCall %s again with the whole answer, corrected.", mismatch, claude.AnswerTool)
+		complaint := fmt.Sprintf("Your answer does not satisfy the schema:\n%v\n"+
+			"Call %s again with the whole answer, corrected.", mismatch, claude.AnswerTool)
 		c.reply, err = session.Ask([]wire.Part{{Text: complaint}})
 		if err != nil {
 			return err
@@ -34,7 +36,7 @@ func (c *call) repair(ctx context.Context, session *claude.Session) error {
 	}
 }
 
-// accept makes the first valid spelling the text of the reply, or says what is wrong with the first.
+// accept sets reply.Text to the first of reply.JSON that is valid. Otherwise it returns the first one's Mismatch.
 func (c *call) accept(ctx context.Context) error {
 	problem := schema.Mismatch{"no JSON was given"}
 	for i, spelling := range c.reply.JSON {

@@ -26,11 +26,13 @@ var (
 	// wellFormedWait allows for a model's quotes, words after it, and a slip in copying. Like every
 	// ticket, and no word, its ticket starts with a digit.
 	wellFormedWait = regexp.MustCompile(`(?i)^\W*(?:prompt\W*)?wait:\s*(7[a-z2-7]{22,28})\b`)
-	// garbledWait is any other prompt that can only be meant as one, the bare ticket too.
+	// garbledWait matches the other prompts that can only be meant as a wait, such as a bare ticket.
 	garbledWait = regexp.MustCompile(`^\W*(?:(?i:wait):|wait:\S*|wait:\s+[A-Z0-9]+|(7[A-Z2-7]{25}))\W*$`)
 
-	errCancelled = fault.LimitReached.Errorf("another call that waited for this ticket was cancelled, which stopped the run. Ask again.")
-	errAbandoned = fault.LimitReached.Errorf("nobody waited for this call for %v, so it was stopped. Ask again, and keep waiting.", abandonAfter)
+	errCancelled = fault.LimitReached.Errorf("another call that waited for this ticket was cancelled, " +
+		"which stopped the run. Ask again.")
+	errAbandoned = fault.LimitReached.Errorf("nobody waited for this call for %v, so it was stopped. "+
+		"Ask again, and keep waiting.", abandonAfter)
 )
 
 // tickets lets calls outlast a client's patience. A run has one ticket, and any number of calls wait for it.
@@ -61,10 +63,13 @@ type run struct {
 	abandoned *time.Timer
 }
 
+// starter begins a call that has no ticket.
+type starter func(context.Context, Request) <-chan Result
+
 // waiter is a call. Its progress may be nil.
 type waiter struct{ progress func(string) }
 
-// named returns the ticket that a prompt asks for, if that is what it does.
+// named reports whether a prompt asks to wait for a ticket, and returns that ticket.
 func (t *tickets) named(prompt string) (string, bool) {
 	found := wellFormedWait.FindStringSubmatch(prompt)
 	if found == nil && t.patience > 0 {
@@ -77,7 +82,7 @@ func (t *tickets) named(prompt string) (string, bool) {
 }
 
 // begin starts a run that does not end with its first call.
-func (t *tickets) begin(ctx context.Context, request Request, start func(context.Context, Request) <-chan Result) <-chan Result {
+func (t *tickets) begin(ctx context.Context, request Request, start starter) <-chan Result {
 	runCtx, stop := context.WithCancelCause(t.life)
 	r := &run{ticket: "7" + rand.Text()[1:], began: time.Now(), stop: stop, done: make(chan struct{}), activity: "Working"}
 	t.mu.Lock()
@@ -101,7 +106,8 @@ func (t *tickets) resume(ctx context.Context, ticket string, progress func(strin
 	r := t.runs[ticket]
 	t.mu.Unlock()
 	if r == nil {
-		return Refusal(fault.InvalidArgument.Errorf("there is no such ticket. Copy it exactly from the still_running error. " +
+		return Refusal(fault.InvalidArgument.Errorf("there is no such ticket. " +
+			"Copy it exactly from the still_running error. " +
 			"If its result has expired, or the server has restarted, ask the question again."))
 	}
 	return t.await(ctx, r, progress)
@@ -210,7 +216,8 @@ func (r *run) report(activity string) {
 func (r *run) stillRunning() Result {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	err := fault.StillRunning.Errorf("Claude has worked for %v and goes on (%s). Call this tool again now, with only the prompt wait:%s "+
+	err := fault.StillRunning.Errorf("Claude has worked for %v and goes on (%s). "+
+		"Call this tool again now, with only the prompt wait:%s "+
 		"and repeat that until you get the answer. Do not ask the question again. The run stops if nobody waits for %v.",
 		time.Since(r.began).Round(time.Second), r.activity, r.ticket, abandonAfter)
 	return Result{Failure: fault.From(err)}

@@ -6,7 +6,7 @@ import (
 	"claudecode-mcp/internal/claude/wire"
 )
 
-// Account is the CLI's word on which credential it uses.
+// Account says which credential the CLI uses.
 type Account wire.Account
 
 // String names the credential that pays.

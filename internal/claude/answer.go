@@ -122,7 +122,7 @@ func (a *answer) json(result wire.Result) []json.RawMessage {
 	return nil
 }
 
-// mended takes the quotes off each top-level value in which the CLI has found JSON.
+// mended returns written, with each top-level string parsed as JSON that the CLI has parsed in theirs.
 func mended(written, theirs json.RawMessage) json.RawMessage {
 	var parsed map[string]json.RawMessage
 	answer, err := hujson.Parse(written)

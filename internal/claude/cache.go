@@ -24,7 +24,7 @@ const UsualLifetime = fiveMinutes
 // ErrMarkRefused is the API's refusal of a request in which we have set a cache mark.
 var ErrMarkRefused = errors.New("the API refused the cache marks")
 
-// CacheLifetime is that of the CLI's marks, which ours must have too. It is "" if we may set none.
+// CacheLifetime is the lifetime that our cache mark must have, the same as the CLI's. "" forbids a mark.
 func (s *Session) CacheLifetime() string { return s.cacheLifetime }
 
 // settleCache puts the user's choice in the place of the lifetime that the CLI was started with.

@@ -42,7 +42,7 @@ func (h *failureHints) observe(event wire.Event) {
 	}
 }
 
-// failure names what went wrong with a turn that has a result, if anything did.
+// failure returns nil for the result of a turn that has succeeded.
 func (s *Session) failure(result wire.Result) error {
 	switch result.Subtype {
 	case "error_max_structured_output_retries":
@@ -50,7 +50,8 @@ func (s *Session) failure(result wire.Result) error {
 	case "error_max_turns":
 		return s.outOfTurns()
 	case "error_max_budget_usd":
-		return fault.LimitReached.Errorf("the call used up --max-budget-usd=%v. Ask for less, or raise that setting.", s.request.MaxBudgetUSD)
+		return fault.LimitReached.Errorf("the call used up --max-budget-usd=%v. Ask for less, or raise that setting.",
+			s.request.MaxBudgetUSD)
 	}
 	if s.refusedOurMark(result) {
 		return ErrMarkRefused
@@ -64,13 +65,14 @@ func (s *Session) failure(result wire.Result) error {
 	case "", "hook_stopped", "tool_deferred":
 		// After the reason, the CLI's message repeats the prompt.
 		reason, _, _ := strings.Cut(s.said(result), " Original prompt:")
-		return fault.Refused.Errorf("a hook in the user's Claude settings stopped the run: %s. Change the request, or the hook.",
+		return fault.Refused.Errorf("a hook in the user's Claude settings stopped the run: %s. "+
+			"Change the request, or the hook.",
 			cmp.Or(s.turn.hints.hookReason, reason, "it gave no reason"))
 	}
 	return fault.CLIFailed.Errorf("the run ended early (%s): %s. Try again.", result.TerminalReason, s.said(result))
 }
 
-// said is the CLI's own word on a failure, fit to be quoted.
+// said is the CLI's message in a failed result, on one line and without credentials.
 func (s *Session) said(result wire.Result) string {
 	message := cmp.Or(strings.Join(result.Errors, "; "), result.Text)
 	message = text.Clip(s.request.Supervisor.Redact(message), 1000)
@@ -93,7 +95,8 @@ func (s *Session) apiFailure(result wire.Result) error {
 	case "model_not_found":
 		return fault.ModelNotFound.Errorf("%s. Leave out `model`, or use an alias such as sonnet or opus.", said)
 	case "max_output_tokens":
-		return fault.LimitReached.Errorf("the answer hit the model's output cap: %s. Ask for a shorter one, or for parts.", said)
+		return fault.LimitReached.Errorf("the answer hit the model's output cap: %s. Ask for a shorter one, or for parts.",
+			said)
 	}
 	return s.requestFailure(result, said)
 }
@@ -107,7 +110,8 @@ func (s *Session) requestFailure(result wire.Result, said string) error {
 	case result.StopReason == "refusal":
 		return fault.Refused.Errorf("the model declined: %s. Do not send the same request again.", said)
 	case tooLong:
-		return fault.TooLarge.Errorf("the request is too long for the model: %s. %s Send fewer files or less text.", said, s.request.Bulk)
+		return fault.TooLarge.Errorf("the request is too long for the model: %s. %s Send fewer files or less text.",
+			said, s.request.Bulk)
 	case s.turn.hints.apiError == "":
 		return fault.CLIFailed.Errorf("the CLI gave up: %s. Try again, or run `claudecode-mcp doctor`.", said)
 	case mayPass:
@@ -115,15 +119,18 @@ func (s *Session) requestFailure(result wire.Result, said string) error {
 	case strings.Contains(said, "content filter"):
 		return fault.Refused.Errorf("%s. Repeating the request will not help. Ask for something else.", said)
 	case strings.Contains(said, "usage limit") || strings.Contains(said, "spend limit"):
-		return fault.Billing.Errorf("%s. Repeating the request will not help until the limit resets, or the user raises it for %s.", said, s.account)
+		return fault.Billing.Errorf("%s. Repeating the request will not help until the limit resets, "+
+			"or the user raises it for %s.", said, s.account)
 	case strings.Contains(said, "input_schema"):
-		return fault.InvalidArgument.Errorf("the API refused the schema: %s. Repeating the request will not help. Simplify the schema.", said)
+		return fault.InvalidArgument.Errorf("the API refused the schema: %s. Repeating the request will not help. "+
+			"Simplify the schema.", said)
 	}
 	return fault.APIError.Errorf("%s. Repeating the same request will not help. Change what the message names.", said)
 }
 
 func (s *Session) outOfTurns() error {
-	return fault.LimitReached.Errorf("Claude used up --max-turns=%d. Ask for less, or raise that setting.", s.request.MaxTurns)
+	return fault.LimitReached.Errorf("Claude used up --max-turns=%d. Ask for less, or raise that setting.",
+		s.request.MaxTurns)
 }
 
 func (s *Session) notLoggedIn(said string) error {

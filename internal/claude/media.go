@@ -32,7 +32,8 @@ func (s *Session) checkSize(parts []wire.Part) error {
 	if size <= limit {
 		return nil
 	}
-	return fault.TooLarge.Errorf("with its PDFs encoded the request has %d MB, and this provider takes %d MB. %s Send a smaller PDF, or fewer.",
+	return fault.TooLarge.Errorf("with its PDFs encoded the request has %d MB, and this provider takes %d MB. "+
+		"%s Send a smaller PDF, or fewer.",
 		size/1e6, limit/1e6, s.request.Bulk)
 }
 

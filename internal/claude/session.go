@@ -47,7 +47,7 @@ type turn struct {
 	hints  failureHints
 	// isRepeat is set from the second message on.
 	isRepeat bool
-	// finished is set once it has run to its result, on a login that works.
+	// finished is set once the CLI has sent the turn's result, unless the login has failed.
 	finished bool
 }
 
@@ -93,7 +93,8 @@ func (s *Session) Ask(parts []wire.Part) (Reply, error) {
 		return reply, s.explain(err)
 	}
 	if s.request.Schema == nil && strings.TrimSpace(reply.Text) == "" {
-		return Reply{Earlier: reply.Earlier}, fault.CLIFailed.Errorf("Claude ended its turn without an answer. Ask again, and say what it should reply with.")
+		return Reply{Earlier: reply.Earlier}, fault.CLIFailed.Errorf("Claude ended its turn without an answer. " +
+			"Ask again, and say what it should reply with.")
 	}
 	reply.JSON = answer.json(result)
 	reply.GaveUp = result.IsError
@@ -164,7 +165,7 @@ func (s *Session) usedAllTurns() bool {
 	return s.request.MaxTurns > 0 && len(s.messages) >= s.request.MaxTurns
 }
 
-// explain words the exit of the CLI, and leaves other errors as they are.
+// explain turns a wire.Ended into a failure with a cure. It returns other errors unchanged.
 func (s *Session) explain(err error) error {
 	if ended, ok := errors.AsType[wire.Ended](err); ok {
 		return ended.Explain(s.request.Supervisor.Redact)

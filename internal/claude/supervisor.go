@@ -28,8 +28,10 @@ type Starting struct{}
 // Sent says that a message is on its way to the model.
 type Sent struct{}
 
-var errNoHooks = fault.CLIFailed.Errorf("the CLI calls no hooks, as in bare mode, so the server cannot check Claude's tool uses. "+
-	"Remove CLAUDE_CODE_SIMPLE from \"env\" in the Claude settings, and --bare from any wrapper script. %s", wire.UseTested)
+var errNoHooks = fault.CLIFailed.Errorf("the CLI calls no hooks, as in bare mode, "+
+	"so the server cannot check Claude's tool uses. "+
+	"Remove CLAUDE_CODE_SIMPLE from \"env\" in the Claude settings, and --bare from any wrapper script. %s",
+	wire.UseTested)
 
 // serve answers the CLI's own requests. A callback may take a while, so the events go on meanwhile.
 func (s *Session) serve(event wire.Event) {
@@ -85,7 +87,8 @@ func (s *Session) checkInit(init wire.Init) error {
 		return errNoHooks
 	}
 	if s.request.Schema != nil && !slices.Contains(init.Tools, AnswerTool) {
-		return fault.CLIFailed.Errorf("the CLI did not take the schema. Check that no deny rule names %s, or simplify the schema.", AnswerTool)
+		return fault.CLIFailed.Errorf("the CLI did not take the schema. "+
+			"Check that no deny rule names %s, or simplify the schema.", AnswerTool)
 	}
 	return nil
 }

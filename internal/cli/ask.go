@@ -49,7 +49,8 @@ func readQuestion(ctx context.Context, in invocation) (q question, err error) {
 		return q, usagef(`the question comes first, as in: ask "Review this" main.go`)
 	}
 	if in.diff != "" && in.hasDashes && len(in.words) > 1 {
-		return q, usagef("after --diff, \"--\" has two meanings. To narrow the diff, quote it all: --diff '%s -- PATH'. To send files too, leave out the \"--\"", in.diff)
+		return q, usagef("after --diff, \"--\" has two meanings. To narrow the diff, quote it all: --diff '%s -- PATH'. "+
+			"To send files too, leave out the \"--\"", in.diff)
 	}
 	q = question{Prompt: in.words[0], Diff: in.diff}
 	for _, entry := range in.words[1:] {
@@ -66,7 +67,9 @@ func readQuestion(ctx context.Context, in invocation) (q question, err error) {
 	if isTerminal(os.Stdin) {
 		return q, nil
 	}
-	reminder := time.AfterFunc(3*time.Second, func() { fmt.Fprintln(os.Stderr, "Reading stdin. If nothing is to come, add < /dev/null.") })
+	reminder := time.AfterFunc(3*time.Second, func() {
+		fmt.Fprintln(os.Stderr, "Reading stdin. If nothing is to come, add < /dev/null.")
+	})
 	defer reminder.Stop()
 	piped, err := readInput(ctx, stdin)
 	q.Context += piped

@@ -17,7 +17,7 @@ import (
 // command has its help in the folder help, under its name.
 type command struct {
 	run func(context.Context, invocation) error
-	// flags are those that it takes beside the settings.
+	// flags are the flags that the command takes beside the settings.
 	flags []string
 }
 
@@ -32,7 +32,8 @@ var commands = map[string]command{
 
 func serve(ctx context.Context, in invocation) error {
 	if isTerminal(os.Stdin) {
-		fmt.Fprintln(os.Stderr, "claudecode-mcp is waiting for an MCP client on stdin. To try it by hand, see claudecode-mcp --help.")
+		fmt.Fprintln(os.Stderr, "claudecode-mcp is waiting for an MCP client on stdin. "+
+			"To try it by hand, see claudecode-mcp --help.")
 	}
 	service := newService(in.settings)
 	defer service.Close()

@@ -20,7 +20,7 @@ type oneCall struct {
 	byPerson  bool
 }
 
-// make shows the result too. Its error is the command's.
+// make runs the call and shows its result. It returns the error with which the command is to end.
 func (c oneCall) make(ctx context.Context) (call.Result, error) {
 	c.settings.Warm = 0 // No second call will come.
 	c.settings.ReplyWithin = 0
@@ -81,7 +81,8 @@ func (c oneCall) show(result call.Result, screen *screen) error {
 		_ = printLine(os.Stderr, note) // Without stderr, nobody wants them.
 	}
 	if spent := result.Usage; spent != nil && c.byPerson && isTerminal(os.Stderr) {
-		fmt.Fprintf(os.Stderr, "%s, %.1f s, $%.3f at list price\n", spent.Model, float64(spent.DurationMS)/1000, spent.CostUSD)
+		seconds := float64(spent.DurationMS) / 1000
+		fmt.Fprintf(os.Stderr, "%s, %.1f s, $%.3f at list price\n", spent.Model, seconds, spent.CostUSD)
 	}
 	return nil
 }

@@ -43,5 +43,6 @@ func dropDefinedIn(dotenv string) {
 }
 
 func definesName(dotenv, name string) bool {
-	return strings.Contains(dotenv, name) && regexp.MustCompile(`(?:^|[^\w])`+regexp.QuoteMeta(name)+`[\s\pZ\x{feff}]*[=:]`).MatchString(dotenv)
+	definition := `(?:^|[^\w])` + regexp.QuoteMeta(name) + `[\s\pZ\x{feff}]*[=:]`
+	return strings.Contains(dotenv, name) && regexp.MustCompile(definition).MatchString(dotenv)
 }

@@ -33,15 +33,17 @@ type Option struct {
 var Options = []Option{
 	{Name: "dir", Value: "DIR", Default: "the working directory", Help: "the project",
 		set: func(s *Settings, v string) (err error) { s.Access.Project, err = realDir(v); return err }},
-	{Name: "add-dir", Value: "DIR", Help: "another folder that files and Claude may read; repeatable", split: filepath.SplitList,
-		set: func(s *Settings, v string) error { return add(&s.Access.AddDirs, v, addedDir) }},
+	{Name: "add-dir", Value: "DIR", split: filepath.SplitList,
+		Help: "another folder that files and Claude may read; repeatable",
+		set:  func(s *Settings, v string) error { return add(&s.Access.AddDirs, v, addedDir) }},
 	{Name: "access", Value: "LEVEL", Default: "read", Help: "Claude's own file tools: none, read or edit",
 		set: func(s *Settings, v string) error {
 			s.Access.Level = access.Level(v)
 			return oneOf(v, []string{"none", "read", "edit"})
 		}},
-	{Name: "allow", Value: "RULE", Help: "one more tool, as a permission rule such as WebSearch or Bash(go test:*); repeatable", split: splitRules,
-		set: func(s *Settings, v string) error { return add(&s.Access.Allow, v, access.ParseAllowRule) }},
+	{Name: "allow", Value: "RULE", split: splitRules,
+		Help: "one more tool, as a permission rule such as WebSearch or Bash(go test:*); repeatable",
+		set:  func(s *Settings, v string) error { return add(&s.Access.Allow, v, access.ParseAllowRule) }},
 	{Name: "trust-project", Help: "load the project's own Claude settings and hooks",
 		set: func(s *Settings, v string) (err error) { s.Access.TrustProject, err = onOrOff(v); return err }},
 	{Name: "claude", Value: "PATH", Default: "claude on PATH, then the usual folders", Help: "the Claude Code CLI",

@@ -14,8 +14,9 @@ const (
 
 var (
 	secretName  = regexp.MustCompile(`(?i)KEY|TOKEN|SECRET|PASSW|HEADERS|CREDENTIAL`)
-	secretShape = regexp.MustCompile(`(?i)(\b(?:bearer\s+|basic\s+|api[-_]?key"?\s*[:=]\s*"?))[\w.~+/=-]{16,}|\bsk-[\w-]{8,}`)
-	urlLogin    = regexp.MustCompile(`://[^/\s]+@`)
+	secretShape = regexp.MustCompile(
+		`(?i)(\b(?:bearer\s+|basic\s+|api[-_]?key"?\s*[:=]\s*"?))[\w.~+/=-]{16,}|\bsk-[\w-]{8,}`)
+	urlLogin = regexp.MustCompile(`://[^/\s]+@`)
 )
 
 // Redact blanks the values of the secret variables in env, and whatever looks like a credential.

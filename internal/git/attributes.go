@@ -17,10 +17,13 @@ type Attributes struct {
 	ConvertsEndings bool
 }
 
+// AttributesByName has the zero value for a name that was not asked for.
+type AttributesByName map[string]Attributes
+
 var attributeNames = []string{"linguist-generated", "filter", "ident", "working-tree-encoding", "text", "eol"}
 
-// Attributes maps each name to its own.
-func (r *Repo) Attributes(ctx context.Context, names []string) (map[string]Attributes, error) {
+// Attributes reads the attributes of files, by their names from Root.
+func (r *Repo) Attributes(ctx context.Context, names []string) (AttributesByName, error) {
 	if len(names) == 0 {
 		return nil, nil
 	}

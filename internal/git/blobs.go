@@ -61,7 +61,7 @@ func (r *Repo) askForBlob(ctx context.Context, id string) (size int64, err error
 	if _, err := fmt.Sscanf(header, id+" blob %d", &size); err != nil {
 		exit := b.stop()
 		if header == id+" missing\n" {
-			return 0, errMissingObject
+			return 0, ErrMissingObject
 		}
 		return 0, cmp.Or[error](context.Cause(ctx), failure{"cat-file", exit})
 	}

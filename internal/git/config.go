@@ -84,7 +84,7 @@ func (r *Repo) configured(key string) string {
 	return ""
 }
 
-// Remotes lists their names.
+// Remotes lists the names of the remotes.
 func (r *Repo) Remotes() []string {
 	var names []string
 	for _, s := range r.config {
@@ -94,6 +94,9 @@ func (r *Repo) Remotes() []string {
 	}
 	return names
 }
+
+// UserName is the author of the user's commits, or "".
+func (r *Repo) UserName() string { return r.configured("user.name") }
 
 // RemoteURL may hold a password, so it must not be shown.
 func (r *Repo) RemoteURL(name string) string { return r.configured("remote." + name + ".url") }
@@ -152,7 +155,8 @@ func (r *Repo) environment() []string {
 	// These go in variables, since -c cannot spell a filter whose name has "=" in it.
 	count, _ := strconv.Atoi(os.Getenv("GIT_CONFIG_COUNT"))
 	for _, s := range slices.Concat(always, r.overrides) {
-		env = append(env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", count, s.key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", count, s.value))
+		env = append(env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", count, s.key))
+		env = append(env, fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", count, s.value))
 		count++
 	}
 	return append(env, fmt.Sprint("GIT_CONFIG_COUNT=", count))

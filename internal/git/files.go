@@ -18,7 +18,7 @@ const (
 	ExecutableMode = "100755"
 )
 
-// File is one that git tracks, or does not ignore.
+// File is a file that git tracks, or does not ignore.
 type File struct {
 	Name      string
 	Untracked bool
@@ -35,7 +35,7 @@ type Unreadable struct {
 	Cause error
 }
 
-// Files lists those below Dir. A file in conflict comes once for each side.
+// Files lists the files below Dir. A file in conflict comes once for each side.
 func (r *Repo) Files(ctx context.Context) ([]File, []Unreadable, error) {
 	output, warnings, err := r.output(ctx, "",
 		"ls-files", "-z", "--full-name", "--stage", "--others", "--exclude-standard", "-t")

@@ -22,10 +22,13 @@ import (
 // maxOutputBytes is enough for the names of a million files.
 const maxOutputBytes = 128 << 20
 
-// The reasons why a repository cannot be opened that callers tell apart.
+// The errors that callers tell apart.
 var (
-	ErrNoGit        = errors.New("it needs the git program, which is not on the server's PATH. Install git, or name files one by one")
-	ErrNoRepository = errors.New("is not in a git repository")
+	ErrNoGit = errors.New("it needs the git program, which is not on the server's PATH. " +
+		"Install git, or name files one by one")
+	ErrNoRepository  = errors.New("is not in a git repository")
+	ErrMissingObject = errors.New("this partial clone lacks files that git would have to fetch. " +
+		"Start the server with --trust-project, or let git fetch them in a shell")
 )
 
 // Options say how a repository is opened.
@@ -105,17 +108,18 @@ type failure struct {
 	proc.Exit
 }
 
-var (
-	missingObject    = regexp.MustCompile(`promisor remote|lazy fetching disabled`)
-	errMissingObject = errors.New("this partial clone lacks files that git would have to fetch. " +
-		"Run the same `git diff` once in a shell, or start the server with --trust-project")
-)
+var missingObject = regexp.MustCompile(`promisor remote|lazy fetching disabled`)
+
+func (f failure) Is(target error) bool {
+	return target == ErrMissingObject && missingObject.MatchString(f.Stderr)
+}
 
 func (f failure) Error() string {
-	if missingObject.MatchString(f.Stderr) {
-		return errMissingObject.Error()
+	if f.Is(ErrMissingObject) {
+		return ErrMissingObject.Error()
 	}
-	return fmt.Sprintf("git %s failed (%s): %s. Check that git works in that folder", f.command, f.ProcessState, text.Clip(f.Stderr, 400))
+	return fmt.Sprintf("git %s failed (%s): %s. Check that git works in that folder",
+		f.command, f.ProcessState, text.Clip(f.Stderr, 400))
 }
 
 // saidNo reports whether git has answered a question with no, by exit status 1.
@@ -139,8 +143,11 @@ func (r *Repo) start(ctx context.Context, args []string) (*proc.Process, error) 
 	return proc.Start(ctx, proc.Command{Path: program, Args: append(options, args...), Dir: r.Dir, Env: r.environment()})
 }
 
+// reader takes what a command prints.
+type reader func(*bufio.Reader) error
+
 // stream hands git's output to read, and returns its warnings.
-func (r *Repo) stream(ctx context.Context, args []string, stdin string, read func(*bufio.Reader) error) (string, error) {
+func (r *Repo) stream(ctx context.Context, args []string, stdin string, read reader) (string, error) {
 	process, err := r.start(ctx, args)
 	if err != nil {
 		return "", err

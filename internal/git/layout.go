@@ -79,13 +79,15 @@ func (l layout) isWorktreeAt(root string) bool {
 func (r *Repo) checkLayout() error {
 	if !r.ownsRepository() {
 		return fmt.Errorf("%s points to the repository in %s, which does not point back. "+
-			"If this worktree was moved, run `git worktree repair` in it. If the layout is meant, start the server with --trust-project",
+			"If this worktree was moved, run `git worktree repair` in it. "+
+			"If the layout is meant, start the server with --trust-project",
 			filepath.Join(r.Root, ".git"), r.commonDir)
 	}
 	for _, name := range []string{"refs", "refs/heads", "refs/remotes", "refs/tags", "packed-refs", "reftable"} {
 		target, err := paths.Real(filepath.Join(r.commonDir, name))
 		if err == nil && !paths.Holds(r.commonDir, target) {
-			return fmt.Errorf("%s is a link into another repository. If that is meant, start the server with --trust-project", filepath.Join(r.commonDir, name))
+			return fmt.Errorf("%s is a link into another repository. If that is meant, start the server with --trust-project",
+				filepath.Join(r.commonDir, name))
 		}
 	}
 	return nil

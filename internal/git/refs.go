@@ -54,7 +54,7 @@ func (r *Repo) MergeBase(ctx context.Context, one string, others ...string) (str
 	return r.query(ctx, append([]string{"merge-base", one}, others...)...)
 }
 
-// CurrentBranch is the one that is checked out, or "" if HEAD is detached.
+// CurrentBranch is the branch that is checked out, or "" if HEAD is detached.
 func (r *Repo) CurrentBranch(ctx context.Context) (string, error) {
 	if branch := CheckedOut(r.Root); branch != "" {
 		return branch, nil
@@ -63,9 +63,10 @@ func (r *Repo) CurrentBranch(ctx context.Context) (string, error) {
 	return strings.TrimPrefix(ref, "refs/heads/"), err
 }
 
-// RecentBranches lists a few, the latest first.
+// RecentBranches lists a few branches, the latest first.
 func (r *Repo) RecentBranches(ctx context.Context) ([]string, error) {
-	names, err := r.query(ctx, "for-each-ref", "--count=8", "--sort=-committerdate", "--format=%(refname:short)", "refs/heads", "refs/remotes")
+	names, err := r.query(ctx, "for-each-ref", "--count=8", "--sort=-committerdate", "--format=%(refname:short)",
+		"refs/heads", "refs/remotes")
 	return strings.Fields(names), err
 }
 
@@ -79,7 +80,7 @@ func (r *Repo) Ref(ctx context.Context, name string) string {
 	return ref
 }
 
-// Branch is a local or a remote one.
+// Branch is a local or a remote branch.
 type Branch struct {
 	// Ref, Upstream and Target are full names. Only a remote's HEAD has a Target.
 	Ref, Upstream, Target string
@@ -90,7 +91,7 @@ type Branch struct {
 // Branches maps full names to branches.
 type Branches map[string]Branch
 
-// Branches reads all of them at once.
+// Branches reads all local and remote branches.
 func (r *Repo) Branches(ctx context.Context) (Branches, error) {
 	output, _, err := r.output(ctx, "", "for-each-ref",
 		"--format=%(refname)%00%(upstream)%00%(symref)%00%(objectname)%00%(HEAD)", "refs/heads", "refs/remotes")
@@ -134,7 +135,8 @@ func (r *Repo) WasTip(ctx context.Context, branch, commit string) (bool, error) 
 			return err == nil, err
 		}
 	}
-	holder, err := r.query(ctx, "for-each-ref", "--count=1", "--contains", commit, "refs/heads", "refs/remotes", "refs/tags")
+	holder, err := r.query(ctx, "for-each-ref", "--count=1", "--contains", commit, "refs/heads", "refs/remotes",
+		"refs/tags")
 	return holder == "", err
 }
 
@@ -159,7 +161,7 @@ func (r *Repo) Precedes(ctx context.Context, one, other string) (bool, error) {
 	return err == nil, err
 }
 
-// Parents are those that a commit names. A shallow clone may not have them.
+// Parents lists the parents that a commit names, also those that a shallow clone lacks.
 func (r *Repo) Parents(ctx context.Context, commit string) ([]string, error) {
 	object, err := r.query(ctx, "cat-file", "commit", commit)
 	header, _, _ := strings.Cut(object, "\n\n")
@@ -180,5 +182,6 @@ func (r *Repo) Merging() []string {
 
 // Rebasing reports whether a rebase is under way.
 func (r *Repo) Rebasing() bool {
-	return paths.Exists(filepath.Join(r.gitDir, "rebase-merge")) || paths.Exists(filepath.Join(r.gitDir, "rebase-apply", "rebasing"))
+	has := func(name string) bool { return paths.Exists(filepath.Join(r.gitDir, name)) }
+	return has("rebase-merge") || has("rebase-apply/rebasing")
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"claudecode-mcp/internal/text"
@@ -66,43 +67,70 @@ func (r *Repo) writer() (*Repo, error) {
 	return writer, nil
 }
 
-// AutomaticMerge returns a commit with what git would make of merging the others into first, with
-// markers for the conflicts. It runs with no configuration at all, and so with no merge driver.
-func (r *Repo) AutomaticMerge(ctx context.Context, first string, others ...string) (string, error) {
+// Merge is what git would make of a merge by itself.
+type Merge struct {
+	// Commit has markers for the conflicts.
+	Commit     string
+	Conflicted []string
+	// Renames are those of either side. The merge has moved lines of their old names to the new ones.
+	Renames []Change
+}
+
+// AutomaticMerge merges the others into first. It runs with no configuration at all, and so with no
+// merge driver.
+func (r *Repo) AutomaticMerge(ctx context.Context, first string, others ...string) (Merge, error) {
 	merger, err := r.writer()
 	if err != nil {
-		return "", err
+		return Merge{}, err
 	}
 	merger.gitDir = r.scratch
 	merger.variables = append(merger.variables, "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL="+os.DevNull)
 	merger.overrides = []setting{{key: "user.name", value: "merge"}, {key: "user.email", value: "merge"}}
-	merged := first
+	merge := Merge{Commit: first}
 	for _, other := range others {
-		tree, err := merger.mergeTree(ctx, merged, other)
+		tree, conflicted, err := merger.mergeTree(ctx, merge.Commit, other)
 		if err != nil {
-			return "", err
+			return merge, err
 		}
-		merged, err = merger.query(ctx, "commit-tree", "-m", "merge", "-p", merged, "-p", other, tree)
+		renames, err := r.renamesSinceFork(ctx, merge.Commit, other)
 		if err != nil {
-			return "", err
+			return merge, err
+		}
+		merge.Conflicted = append(merge.Conflicted, conflicted...)
+		merge.Renames = append(merge.Renames, renames...)
+		merge.Commit, err = merger.query(ctx, "commit-tree", "-m", "merge", "-p", merge.Commit, "-p", other, tree)
+		if err != nil {
+			return merge, err
 		}
 	}
-	return merged, nil
+	return merge, nil
 }
 
-func (r *Repo) mergeTree(ctx context.Context, ours, theirs string) (string, error) {
-	output, _, err := r.output(ctx, "", "merge-tree", "--write-tree", "--allow-unrelated-histories", ours, theirs)
-	tree, _, _ := strings.Cut(output, "\n")
+func (r *Repo) mergeTree(ctx context.Context, ours, theirs string) (tree string, conflicted []string, err error) {
+	output, _, err := r.output(ctx, "",
+		"merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", "--allow-unrelated-histories", ours, theirs)
+	tree, names, _ := strings.Cut(output, "\x00")
 	if objectID.MatchString(tree) && (err == nil || saidNo(err)) { // Status 1 stands for conflicts.
-		return tree, nil
+		return tree, fields(names), nil
 	}
 	if failed, ok := errors.AsType[failure](err); ok && strings.HasPrefix(failed.Stderr, "usage:") {
-		return "", errNoMergeTree
+		return "", nil, errNoMergeTree
 	}
 	if r.configured("extensions.partialclone") != "" || r.configured("remote.origin.promisor") != "" {
-		return "", errMissingObject
+		return "", nil, ErrMissingObject
 	}
-	return "", cmp.Or(err, fmt.Errorf("git merge-tree printed %q, which cannot be read", text.Clip(output, 100)))
+	return "", nil, cmp.Or(err, fmt.Errorf("git merge-tree printed %q, which cannot be read", text.Clip(output, 100)))
+}
+
+func (r *Repo) renamesSinceFork(ctx context.Context, ours, theirs string) ([]Change, error) {
+	fork, err := r.MergeBase(ctx, ours, theirs)
+	if fork == "" {
+		return nil, err
+	}
+	ourChanges, ourErr := r.Changes(ctx, fork, ours)
+	theirChanges, theirErr := r.Changes(ctx, fork, theirs)
+	keepsName := func(change Change) bool { return !change.IsRename() }
+	return slices.DeleteFunc(append(ourChanges, theirChanges...), keepsName), cmp.Or(ourErr, theirErr)
 }
 
 // Convert returns a blob for each file on disk, as git would store it after its filters.

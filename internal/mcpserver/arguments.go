@@ -22,7 +22,7 @@ const addedByGemini = "wait_for_previous"
 
 var absent = regexp.MustCompile(`^\s*(null|""|\[\s*\]|)\s*$`)
 
-// instead answers the arguments that similar servers have taught models to send.
+// instead maps an argument that models know from similar servers to what they should do here.
 var instead = map[string]string{
 	"session_id":  "calls remember nothing, so put what Claude needs in `prompt` or `context`",
 	"working_dir": "the project is fixed by the server's --dir setting",
@@ -31,7 +31,7 @@ var instead = map[string]string{
 	"timeout":     "there is no time limit unless the user sets --timeout",
 }
 
-// Parse reads a call's arguments, and undoes a client's sloppiness.
+// Parse reads a call's arguments. It takes null and empty values as absent, and JSON inside a string as JSON.
 func (t Tool) Parse(raw json.RawMessage) (call.Request, error) {
 	var given map[string]json.RawMessage
 	if len(raw) > 0 && json.Unmarshal(raw, &given) != nil {
@@ -72,7 +72,8 @@ func (t Tool) redirect(name string) string {
 			return fmt.Sprintf("%s does not take `%s`. Use %s.", t.Name, name, sibling.Name)
 		}
 	}
-	return fmt.Sprintf("there is no argument `%.80s`: %s.", name, cmp.Or(instead[name], "use "+strings.Join(t.Arguments, ", ")))
+	cure := cmp.Or(instead[name], "use "+strings.Join(t.Arguments, ", "))
+	return fmt.Sprintf("there is no argument `%.80s`: %s.", name, cure)
 }
 
 func set(request *call.Request, name string, value json.RawMessage) error {

@@ -60,8 +60,8 @@ func (r request) isResponse() bool { return r.Method == "" && (r.Result != nil |
 
 func present(value json.RawMessage) bool { return value != nil && string(value) != "null" }
 
-// withoutArguments spares mcp-go, which would parse them many times over, the megabytes that only
-// the tool reads.
+// withoutArguments returns line with {} for the arguments. They can have megabytes, which mcp-go would
+// parse several times and only Tool.Parse needs.
 func (r request) withoutArguments(line []byte) []byte {
 	// An object with a key cannot be mistaken for a piece of a string, in which quotes are escaped.
 	if !bytes.HasPrefix(r.Params.Arguments, []byte("{")) || !bytes.ContainsRune(r.Params.Arguments, '"') {
@@ -101,7 +101,8 @@ func salvageID(line []byte) json.RawMessage {
 }
 
 func tooLong(edges []byte) mcp.JSONRPCMessage {
-	err := fault.TooLarge.Errorf("a line may have %s. Name files in `files` rather than pasting them.", text.Size(maxLineBytes))
+	err := fault.TooLarge.Errorf("a line may have %s. Name files in `files` rather than pasting them.",
+		text.Size(maxLineBytes))
 	return refuse(salvageID(edges), mcp.INVALID_REQUEST, err.Error())
 }
 
@@ -133,9 +134,10 @@ func sendable(response mcp.JSONRPCMessage, version string) mcp.JSONRPCMessage {
 }
 
 func progress(token json.RawMessage, step int, message string) mcp.JSONRPCMessage {
+	params := mcp.ProgressNotificationParams{ProgressToken: token, Progress: float64(step), Message: message}
 	return struct {
 		Version string                         `json:"jsonrpc"`
 		Method  string                         `json:"method"`
 		Params  mcp.ProgressNotificationParams `json:"params"`
-	}{mcp.JSONRPC_VERSION, "notifications/progress", mcp.ProgressNotificationParams{ProgressToken: token, Progress: float64(step), Message: message}}
+	}{mcp.JSONRPC_VERSION, "notifications/progress", params}
 }

@@ -14,9 +14,11 @@ import (
 // reviewPrompt is a slash command in most clients. It has no checklist, which would cost more and find no more.
 var reviewPrompt = mcp.NewPrompt("review",
 	mcp.WithPromptDescription("Have Claude review your changes"),
-	mcp.WithArgument("diff", mcp.ArgumentDescription("Such as staged, HEAD^! or main...other. Default: auto, your own changes")))
+	mcp.WithArgument("diff",
+		mcp.ArgumentDescription("Such as staged, HEAD^! or main...other. Default: auto, your own changes")))
 
-const reviewRequest = `Have Claude review a change: call claude_prompt_with_context with the prompt "Review this change." ` +
+const reviewRequest = `Have Claude review a change: ` +
+	`call claude_prompt_with_context with the prompt "Review this change." ` +
 	`and the diff %s. If you know what the change is for, say so in context. ` +
 	`Then tell me Claude's findings, and anything that the notes say was left out.`
 

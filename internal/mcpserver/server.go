@@ -27,18 +27,19 @@ func New(service *call.Service, settings *config.Settings, version string) *Serv
 		server.WithToolCapabilities(false), server.WithPromptCapabilities(false),
 		server.WithInstructions(Instructions), server.WithRecovery())
 	protocol.AddPrompt(reviewPrompt, review)
+	blank := func(context.Context, mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		return &mcp.CallToolResult{}, nil
+	}
 	for _, tool := range All {
-		protocol.AddTool(tool.declare(settings.Access), func(context.Context, mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-			return &mcp.CallToolResult{}, nil
-		})
+		protocol.AddTool(tool.declare(settings.Access), blank)
 	}
 	return &Server{service: service, protocol: protocol}
 }
 
-// call is Start for a tool's arguments as a client wrote them. Wrong ones give a result too, so
-// that the calling model can read it.
-func (s *Server) call(ctx context.Context, tool Tool, arguments json.RawMessage, progress func(string)) <-chan call.Result {
-	request, err := tool.Parse(arguments)
+// start parses a tool's arguments and starts the call. Wrong arguments give a failed result, and no
+// protocol error, so that the calling model can read the cure.
+func (s *Server) start(ctx context.Context, tool Tool, raw json.RawMessage, progress func(string)) <-chan call.Result {
+	request, err := tool.Parse(raw)
 	if err != nil {
 		return call.Refusal(err)
 	}

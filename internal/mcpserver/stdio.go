@@ -77,8 +77,8 @@ func (c *connection) read(ctx context.Context, lines *text.Lines) {
 	}
 }
 
-// dispatch calls respond once, with nil if the message gets no response. It answers all but tool
-// calls on the spot, since nothing else takes time.
+// dispatch calls send once, with nil if the message gets no response. Only for a tool call does that
+// happen after dispatch has returned.
 func (c *connection) dispatch(ctx context.Context, line []byte, send func(mcp.JSONRPCMessage)) {
 	version := c.version
 	respond := func(response mcp.JSONRPCMessage) { send(sendable(response, version)) }
@@ -129,7 +129,7 @@ func (c *connection) startCall(ctx context.Context, request request, line []byte
 	}
 
 	clientName := cmp.Or(request.Params.Meta.Client.Name, c.clientName)
-	pending := c.call(ctx, tool, request.Params.Arguments, c.progress(ctx, request.Params.Meta.ProgressToken))
+	pending := c.start(ctx, tool, request.Params.Arguments, c.progress(ctx, request.Params.Meta.ProgressToken))
 	go func() {
 		defer cancel()
 		fill(blank, <-pending, clientName)

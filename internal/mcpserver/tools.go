@@ -15,7 +15,8 @@ import (
 const Instructions = "Ask Claude Code for an answer, a review or a second opinion. " +
 	"Tools: claude_prompt (plain question), claude_prompt_with_context (with files, images or a git diff), " +
 	"claude_prompt_structured (answer as validated JSON). " +
-	"Each call stands alone, so say all that Claude needs. Name files and diffs rather than pasting them. Calls can take minutes."
+	"Each call stands alone, so say all that Claude needs. Name files and diffs rather than pasting them. " +
+	"Calls can take minutes."
 
 // Tool is one of the three.
 type Tool struct {
@@ -30,8 +31,9 @@ var All = []Tool{
 	{
 		Name: "claude_prompt", title: "Ask Claude",
 		Arguments: []string{"prompt", "model", "system_prompt", "effort"},
-		purpose:   "Ask Claude Code a plain question. To send files or a diff use claude_prompt_with_context; for JSON, claude_prompt_structured.",
-		returns:   "Claude's answer as text",
+		purpose: "Ask Claude Code a plain question. To send files or a diff use claude_prompt_with_context; " +
+			"for JSON, claude_prompt_structured.",
+		returns: "Claude's answer as text",
 	},
 	{
 		Name: "claude_prompt_with_context", title: "Ask Claude about files or a diff",
@@ -61,11 +63,13 @@ type property struct {
 }
 
 var properties = map[string]property{
-	"prompt":        {Type: "string", Description: "The question or task, complete in itself."},
-	"model":         {Type: "string", Description: "An alias (haiku, sonnet, opus) or a full name. Omit for the user's default."},
+	"prompt": {Type: "string", Description: "The question or task, complete in itself."},
+	"model": {Type: "string",
+		Description: "An alias (haiku, sonnet, opus) or a full name. Omit for the user's default."},
 	"system_prompt": {Type: "string", Description: "Replaces Claude Code's system prompt."},
 	"effort":        {Type: "string", Description: "How hard Claude thinks.", Enum: config.Efforts},
-	"context":       {Type: "string", Description: "Background text. To follow up cheaply: same files or diff, the last answer here, a new prompt."},
+	"context": {Type: "string",
+		Description: "Background text. To follow up cheaply: same files or diff, the last answer here, a new prompt."},
 	"files": {Type: "array", Items: &property{Type: "string"},
 		Description: "Each a path, path:10-40, path:-200 (last lines), folder, glob or !glob to exclude. Text, images, PDF."},
 	"diff": {Type: "string",
@@ -102,11 +106,13 @@ func (t Tool) declare(settings access.Settings) mcp.Tool {
 	readOnly := settings.ReadOnly()
 	return mcp.Tool{
 		Name: t.Name,
-		Description: fmt.Sprintf("%s Calls remember nothing. %s Spends the user's own Claude login and limits. Returns %s, then notes if there are any.",
+		Description: fmt.Sprintf("%s Calls remember nothing. %s Spends the user's own Claude login and limits. "+
+			"Returns %s, then notes if there are any.",
 			t.purpose, settings.Describe(), t.returns),
 		RawInputSchema: schema,
 		Annotations: mcp.ToolAnnotation{
-			Title: t.title, ReadOnlyHint: &readOnly, DestructiveHint: new(!readOnly), IdempotentHint: new(false), OpenWorldHint: new(true),
+			Title: t.title, ReadOnlyHint: &readOnly, DestructiveHint: new(!readOnly),
+			IdempotentHint: new(false), OpenWorldHint: new(true),
 		},
 	}
 }

@@ -45,16 +45,18 @@ func (r Request) inlineSize() int64 { return int64(len(r.Prompt) + len(r.Context
 // CheckSize refuses, without reading anything, a request that is already past a limit.
 func (r Request) CheckSize() error {
 	if r.inlineSize() > MaxTextBytes {
-		return fault.TooLarge.Errorf("the prompt, context and system prompt have %s, and all text of one call may have %s. Send less, or split the job.",
+		return fault.TooLarge.Errorf("the prompt, context and system prompt have %s, "+
+			"and all text of one call may have %s. Send less, or split the job.",
 			text.Size(r.inlineSize()), text.Size(MaxTextBytes))
 	}
 	if len(r.Files) > maxFiles {
-		return fault.TooLarge.Errorf("`files` has %d entries, and one call may send %d files. Split the job.", len(r.Files), maxFiles)
+		return fault.TooLarge.Errorf("`files` has %d entries, and one call may send %d files. Split the job.",
+			len(r.Files), maxFiles)
 	}
 	return nil
 }
 
-// open starts the account of an entry of the request.
+// open starts a new share in entries, to which the following charges go.
 func (b *budget) open(entry string) { b.entries = append(b.entries, share{name: entry}) }
 
 func (b *budget) chargeText(file string, bytes int64) {
@@ -129,7 +131,8 @@ func (b *budget) limitsPassed() []string {
 }
 
 func (b *budget) refusal() error {
-	return fault.TooLarge.Errorf("the call would send more than %s, which is the limit. %s Name fewer files, line ranges such as path:10-40, or a smaller diff.",
+	return fault.TooLarge.Errorf("the call would send more than %s, which is the limit. "+
+		"%s Name fewer files, line ranges such as path:10-40, or a smaller diff.",
 		strings.Join(b.limitsPassed(), " and more than "), b.bulk())
 }
 

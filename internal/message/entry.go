@@ -32,7 +32,7 @@ type exclusion struct {
 	path string
 }
 
-// addFiles takes each entry of `files`, and words what is wrong with any.
+// addFiles adds each entry of `files`, and returns a message for each entry that is wrong.
 func (g *gatherer) addFiles(ctx context.Context) (problems []string) {
 	complain := func(entry string, err error) {
 		problems = append(problems, fmt.Sprintf("files entry %q: %s", text.Clip(entry, 300), g.advise(err, entry)))
@@ -46,7 +46,8 @@ func (g *gatherer) addFiles(ctx context.Context) (problems []string) {
 		}
 	}
 	if len(entries) == 0 && len(g.exclusions) > 0 {
-		complain(g.request.Files[0], errors.New(`it only excludes. Add a folder or a glob, such as "."; a diff is narrowed as in "main -- :!*.test.ts"`))
+		complain(g.request.Files[0], errors.New(`it only excludes. Add a folder or a glob, such as "."; `+
+			`a diff is narrowed as in "main -- :!*.test.ts"`))
 	}
 	for _, entry := range entries {
 		g.budget.open(entry)
@@ -149,7 +150,8 @@ func (g *gatherer) addFolder(ctx context.Context, folder access.Place, pattern g
 		return nil
 	}
 	if omitted := g.omitted[before:]; len(omitted) > 0 {
-		return fmt.Errorf("it has no file that can be sent. %s\nTo send a media or generated file all the same, name it", omitted)
+		return fmt.Errorf("it has no file that can be sent. %s\nTo send a media or generated file all the same, name it",
+			omitted)
 	}
 	return errors.New("it matches no file, or only files that git ignores or that are excluded. " +
 		"Check it (below a folder, only ** goes into subfolders), or name ignored files one by one")

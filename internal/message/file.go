@@ -16,8 +16,9 @@ import (
 	"claudecode-mcp/internal/paths/glob"
 )
 
-// addAllFound takes the files that a pattern found in a folder, and counts those that it could.
-func (g *gatherer) addAllFound(ctx context.Context, folder access.Place, files []scope.File, pattern glob.Pattern) (taken int) {
+// addAllFound adds the files that a pattern found in a folder, and returns how many it has added.
+func (g *gatherer) addAllFound(ctx context.Context, folder access.Place, files []scope.File, pattern glob.Pattern) int {
+	taken := 0
 	for i, file := range files {
 		if g.budget.tooManyFiles() || ctx.Err() != nil {
 			g.budget.chargeFiles(len(files) - i)
@@ -36,7 +37,7 @@ func (g *gatherer) addAllFound(ctx context.Context, folder access.Place, files [
 	return taken
 }
 
-// addFound takes a file that nobody named, or tells why not.
+// addFound adds a file that nobody named. Its error is the reason for leaving the file out.
 func (g *gatherer) addFound(ctx context.Context, place access.Place, file scope.File, pattern glob.Pattern) error {
 	if g.sent[sentKey{real: place.Real}] {
 		return nil

@@ -77,7 +77,8 @@ func inspect(data []byte) (mediaType string, err error) {
 func checkImage(data []byte, header image.Config, format string) error {
 	pixels := float64(header.Width) * float64(header.Height)
 	if pixels > maxPixels {
-		return fmt.Errorf("%w: at %d by %d it has more than %.0f megapixels. Scale it down", errUnfit, header.Width, header.Height, maxPixels/1e6)
+		return fmt.Errorf("%w: at %d by %d it has more than %.0f megapixels. Scale it down",
+			errUnfit, header.Width, header.Height, maxPixels/1e6)
 	}
 	if !intact(format, data) {
 		return corrupt("the image is cut off or damaged")

@@ -176,7 +176,8 @@ func (g *gatherer) advise(err error, entry string) string {
 		return "this folder is no project. Run it in one, or give --dir=FOLDER."
 	case errors.Is(err, access.ErrOutside) && g.policy.Project == "":
 		return "the server has no project, since it was started in the root or the home folder. " +
-			"The user can set one with --dir=FOLDER in the client's configuration, or allow a folder with --add-dir. Text can go in `context`."
+			"The user can set one with --dir=FOLDER in the client's configuration, or allow a folder with --add-dir. " +
+			"Text can go in `context`."
 	case errors.Is(err, access.ErrOutside):
 		return fmt.Sprintf("%v (%s). The user can allow its folder with --add-dir. %s", err, g.policy.Project, instead)
 	case errors.Is(err, access.ErrSecret):
@@ -188,7 +189,8 @@ func (g *gatherer) advise(err error, entry string) string {
 	case paths.Missing(err) && g.request.ByPerson:
 		return "there is no such file. Check the name; a range is written path:10-40."
 	case paths.Missing(err):
-		return fmt.Sprintf("there is no such file. Check the name; a relative one starts at the project (%s), and a range is written path:10-40.", g.policy.Project)
+		return fmt.Sprintf("there is no such file. Check the name; "+
+			"a relative one starts at the project (%s), and a range is written path:10-40.", g.policy.Project)
 	case errors.Is(err, os.ErrPermission):
 		return "the server lacks the permission to read it. Change its mode, or leave it out."
 	}

@@ -34,7 +34,7 @@ func fileBlock(name string, body []byte) block {
 type draft struct {
 	material []block
 	context  string
-	// remark is the server's own word on the checkout.
+	// remark tells Claude the branch, and how the files on disk differ from the diff.
 	remark string
 	prompt string
 }

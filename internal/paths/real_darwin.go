@@ -30,7 +30,8 @@ func pathOnDisk(path string) (string, error) {
 	defer unix.Close(fd)
 	var buffer [unix.PathMax]byte
 	// FcntlInt would take the address as a number, which does not keep the buffer in its place.
-	_, _, errno := unix.Syscall(unix.SYS_FCNTL, uintptr(fd), unix.F_GETPATH, uintptr(unsafe.Pointer(&buffer))) //nolint:staticcheck // See above.
+	//nolint:staticcheck // See above.
+	_, _, errno := unix.Syscall(unix.SYS_FCNTL, uintptr(fd), unix.F_GETPATH, uintptr(unsafe.Pointer(&buffer)))
 	if errno != 0 {
 		return "", errno
 	}

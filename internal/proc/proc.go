@@ -125,7 +125,7 @@ func (p *Process) Stopping() <-chan struct{} { return p.stopping }
 // Exited is closed once the process itself has ended.
 func (p *Process) Exited() <-chan struct{} { return p.exited }
 
-// end waits until the process has exited or must, and leaves none of its family behind.
+// end waits until the process exits or Stop is called, and then ends all of its family.
 func (p *Process) end() {
 	stopped := false
 	select {

@@ -63,17 +63,19 @@ func plainDivisor(divisor *big.Rat) *float64 {
 // The part of JavaScript's Unicode mode that we are sure of. That mode refuses much that is common,
 // such as \- and [\w-.], and one such pattern makes the CLI refuse the whole schema.
 const (
-	escapedChar = `\\[tnrfv^$\\.*+?()\[\]{}|/]|\\x[[:xdigit:]]{2}|\\u(?:[0-9a-cA-CefEF][[:xdigit:]]{3}|[dD][0-7][[:xdigit:]]{2})`
-	charSet     = `\\[dDwWsS]|\\[pP]\{(?:L[ultmo]?|M[nce]?|N[dlo]?|P[cdseifo]?|S[mcko]?|Z[slp]?|Letter)\}`
-	classChar   = `(?:[^\\\]\[-]|\\-|` + escapedChar + `)`
-	class       = `\[\^?-?(?:` + classChar + `-` + classChar + `|` + classChar + `|` + charSet + `)*-?\]`
-	quantifier  = `(?:(?:[*+?]|\{\d{1,4}(?:,\d{0,4})?\})\??)?`
-	atom        = `[^\\\[\](){}*+?|^$]|` + escapedChar + `|` + charSet + `|` + class + `|\)`
+	escapedChar = `\\[tnrfv^$\\.*+?()\[\]{}|/]|\\x[[:xdigit:]]{2}|` +
+		`\\u(?:[0-9a-cA-CefEF][[:xdigit:]]{3}|[dD][0-7][[:xdigit:]]{2})`
+	charSet    = `\\[dDwWsS]|\\[pP]\{(?:L[ultmo]?|M[nce]?|N[dlo]?|P[cdseifo]?|S[mcko]?|Z[slp]?|Letter)\}`
+	classChar  = `(?:[^\\\]\[-]|\\-|` + escapedChar + `)`
+	class      = `\[\^?-?(?:` + classChar + `-` + classChar + `|` + classChar + `|` + charSet + `)*-?\]`
+	quantifier = `(?:(?:[*+?]|\{\d{1,4}(?:,\d{0,4})?\})\??)?`
+	atom       = `[^\\\[\](){}*+?|^$]|` + escapedChar + `|` + charSet + `|` + class + `|\)`
 )
 
 var (
-	unicodeModeSyntax = regexp.MustCompile(`^(?:(?:` + atom + `)` + quantifier + `|[|^$]|\\[bB]|\((?:\?(?:[:=!]|<[=!]))?)*$`)
-	patternToken      = regexp.MustCompile(`\\.|\[(?:\\.|[^\]])*\]|\(\?<?[=!]|\(|\)[*+?{]?`)
+	unicodeModeSyntax = regexp.MustCompile(
+		`^(?:(?:` + atom + `)` + quantifier + `|[|^$]|\\[bB]|\((?:\?(?:[:=!]|<[=!]))?)*$`)
+	patternToken = regexp.MustCompile(`\\.|\[(?:\\.|[^\]])*\]|\(\?<?[=!]|\(|\)[*+?{]?`)
 )
 
 func plainPattern(pattern jsonschema.Regexp) bool {

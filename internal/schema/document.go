@@ -60,7 +60,8 @@ func (d document) index(value *hujson.Value, at string, depth int) error {
 		}
 	}
 	if depth >= maxDepth {
-		return fault.TooLarge.Errorf("the schema is nested more than %d levels deep, at %.300s. Move inner parts to $defs.", maxDepth, at)
+		return fault.TooLarge.Errorf("the schema is nested more than %d levels deep, at %.300s. "+
+			"Move inner parts to $defs.", maxDepth, at)
 	}
 	for step, child := range children {
 		if err := d.index(child.value, at+"/"+pointerEscape.Replace(step), depth+1); err != nil {
@@ -99,12 +100,14 @@ func (d document) propertyNames(s *jsonschema.Schema) []string {
 func (d document) mendCounts(s *jsonschema.Schema) {
 	for name, count := range map[string]*int{
 		"minLength": s.MinLength, "maxLength": s.MaxLength, "minItems": s.MinItems, "maxItems": s.MaxItems,
-		"minProperties": s.MinProperties, "maxProperties": s.MaxProperties, "minContains": s.MinContains, "maxContains": s.MaxContains,
+		"minProperties": s.MinProperties, "maxProperties": s.MaxProperties,
+		"minContains": s.MinContains, "maxContains": s.MaxContains,
 	} {
 		if count == nil {
 			continue
 		}
-		if written, _ := strconv.ParseFloat(string(d.keyword(s, name)), 64); written > math.MaxInt32 { // Out of range gives +Inf.
+		written, _ := strconv.ParseFloat(string(d.keyword(s, name)), 64) // Out of range gives +Inf.
+		if written > math.MaxInt32 {
 			*count = math.MaxInt32
 		}
 	}

@@ -38,15 +38,17 @@ func survey(root *jsonschema.Schema) (graph, error) {
 		return size
 	}
 	measure(root)
-	// Recursion makes that count too low. Around one value there is none, so there it is exact.
+	// A recursive $ref makes sizes too low. The subschemas of one value have none, so they are counted again.
 	loop, exploding := surveySameValue(order)
 	tooLarge = cmp.Or(tooLarge, exploding)
 	if tooLarge != nil {
-		return nil, fault.TooLarge.Errorf("with each $ref followed, the schema has more than %d subschemas, at %s. Repeat fewer references.",
+		return nil, fault.TooLarge.Errorf("with each $ref followed, the schema has more than %d subschemas, at %s. "+
+			"Repeat fewer references.",
 			maxSubschemas, local(tooLarge.Location))
 	}
 	if loop != nil {
-		return nil, invalid("at " + local(loop.Location) + ": a $ref leads back to itself without entering a property or an item")
+		return nil, invalid("at " + local(loop.Location) +
+			": a $ref leads back to itself without entering a property or an item")
 	}
 	return g, nil
 }
@@ -84,12 +86,13 @@ func sameValue(s *jsonschema.Schema) []*jsonschema.Schema {
 		sortedValues(s.DependentSchemas), sortedValues(s.Dependencies)))
 }
 
-// innerValues lists those that apply to its properties and items, and the first guess of a dynamic
+// innerValues lists the subschemas that apply to the properties and items of s, and the first target of a dynamic
 // reference.
 func innerValues(s *jsonschema.Schema) []*jsonschema.Schema {
 	tuple, rest := items(s)
 	inner := slices.Concat(sortedValues(s.Properties), slices.Collect(maps.Values(s.PatternProperties)), tuple,
-		[]*jsonschema.Schema{rest, subschema(s.AdditionalProperties), s.PropertyNames, s.Contains, s.UnevaluatedProperties, s.UnevaluatedItems, s.RecursiveRef})
+		[]*jsonschema.Schema{rest, subschema(s.AdditionalProperties), s.PropertyNames, s.Contains},
+		[]*jsonschema.Schema{s.UnevaluatedProperties, s.UnevaluatedItems, s.RecursiveRef})
 	if s.DynamicRef != nil {
 		inner = append(inner, s.DynamicRef.Ref)
 	}

@@ -190,7 +190,8 @@ func (o rawObject) addTo(keyword, literal string) {
 		return
 	}
 	list, ok := value.Value.(*hujson.Array)
-	if ok && !slices.ContainsFunc(list.Elements, func(element hujson.Value) bool { return string(element.Pack()) == literal }) {
+	isLiteral := func(element hujson.Value) bool { return string(element.Pack()) == literal }
+	if ok && !slices.ContainsFunc(list.Elements, isLiteral) {
 		list.Elements = append(list.Elements, hujson.Value{Value: hujson.Literal(literal)})
 	}
 }

@@ -173,5 +173,6 @@ func (t *translator) plainNames(s *jsonschema.Schema, names []string) []string {
 }
 
 func sortedPatterns(s *jsonschema.Schema) []jsonschema.Regexp {
-	return slices.SortedFunc(maps.Keys(s.PatternProperties), func(a, b jsonschema.Regexp) int { return strings.Compare(a.String(), b.String()) })
+	byText := func(a, b jsonschema.Regexp) int { return strings.Compare(a.String(), b.String()) }
+	return slices.SortedFunc(maps.Keys(s.PatternProperties), byText)
 }

@@ -22,19 +22,21 @@ func propertiesForm(field string) string {
 
 var (
 	// annotations never had an effect to lose: those of the drafts, and those of OpenAPI.
-	annotations = strings.Fields(`$schema $id $anchor $dynamicAnchor $recursiveAnchor $vocabulary $comment $defs definitions
-		title description default examples deprecated readOnly writeOnly format contentEncoding contentMediaType contentSchema
-		example discriminator externalDocs xml nullable`)
+	annotations = strings.Fields(`$schema $id $anchor $dynamicAnchor $recursiveAnchor $vocabulary $comment $defs
+		definitions title description default examples deprecated readOnly writeOnly format contentEncoding contentMediaType
+		contentSchema example discriminator externalDocs xml nullable`)
 	wordyAnnotations = []string{"title", "description", "format"}
 	// drafts maps each keyword that constrains a value to the first and the last draft that have it.
 	drafts = keywordDrafts(map[[2]int]string{
-		{4, 2020}: `$ref type enum allOf anyOf oneOf not multipleOf minimum maximum exclusiveMinimum exclusiveMaximum minLength maxLength pattern
-			items minItems maxItems uniqueItems properties patternProperties additionalProperties required minProperties maxProperties dependencies`,
-		{4, 4}:       `id`,
-		{4, 2019}:    `additionalItems`,
-		{6, 2020}:    `const contains propertyNames`,
-		{7, 2020}:    `if then else`,
-		{2019, 2020}: `$recursiveRef dependentRequired dependentSchemas minContains maxContains unevaluatedItems unevaluatedProperties`,
+		{4, 2020}: `$ref type enum allOf anyOf oneOf not multipleOf minimum maximum exclusiveMinimum exclusiveMaximum
+			minLength maxLength pattern items minItems maxItems uniqueItems properties patternProperties additionalProperties
+			required minProperties maxProperties dependencies`,
+		{4, 4}:    `id`,
+		{4, 2019}: `additionalItems`,
+		{6, 2020}: `const contains propertyNames`,
+		{7, 2020}: `if then else`,
+		{2019, 2020}: `$recursiveRef dependentRequired dependentSchemas minContains maxContains
+			unevaluatedItems unevaluatedProperties`,
 		{2020, 2020}: `$dynamicRef prefixItems`,
 	})
 	// structural keywords can say which properties an object has.
@@ -113,7 +115,8 @@ func (l linter) checkFields(root *jsonschema.Schema) error {
 			looksLikeSchema := l.doc.members(s, "/"+pointerEscape.Replace(keyword))["type"].value != nil
 			if mayBeField && (saysNothing || looksLikeSchema) {
 				field := text.Clip(keyword, 80)
-				return fault.InvalidArgument.Errorf(`the schema has %q at %s, which is no keyword, so any answer would pass. Put the fields under "properties", as in %s.`,
+				return fault.InvalidArgument.Errorf(`the schema has %q at %s, which is no keyword, so any answer would pass. `+
+					`Put the fields under "properties", as in %s.`,
 					field, local(s.Location), propertiesForm(field))
 			}
 		}
@@ -157,7 +160,8 @@ func checkNotWrapped(root *jsonschema.Schema, answer any) error {
 		inner, _ := value.(map[string]any)
 		for name := range inner {
 			if declared[name] && !declared[key] {
-				return Mismatch{fmt.Sprintf("at /: the schema has no property %.80q; give its content at the top, with no wrapper", key)}
+				return Mismatch{fmt.Sprintf("at /: the schema has no property %.80q; "+
+					"give its content at the top, with no wrapper", key)}
 			}
 		}
 	}

@@ -25,7 +25,8 @@ func problems(failure *jsonschema.ValidationError) []string {
 	var visit func(e *jsonschema.ValidationError)
 	visit = func(e *jsonschema.ValidationError) {
 		if len(e.Causes) == 0 {
-			found = append(found, fmt.Sprintf("at %s: %s", pointer(e.InstanceLocation), text.Clip(e.ErrorKind.LocalizedString(printer), 400)))
+			problem := text.Clip(e.ErrorKind.LocalizedString(printer), 400)
+			found = append(found, fmt.Sprintf("at %s: %s", pointer(e.InstanceLocation), problem))
 		}
 		for _, cause := range e.Causes {
 			if len(found) < maxProblems {
@@ -54,7 +55,8 @@ func explain(err error) string {
 			cause = text.List(problems(failure), "; ", 5)
 		}
 	} else if load, ok := errors.AsType[*jsonschema.LoadURLError](err); ok {
-		cause = fmt.Sprintf("it refers to %q, and no file or address is ever read, so put what it needs under $defs, or leave out a $schema that is no standard draft", load.URL)
+		cause = fmt.Sprintf("it refers to %q, and no file or address is ever read, so put what it needs under $defs, "+
+			"or leave out a $schema that is no standard draft", load.URL)
 	}
 	return local(cause)
 }

@@ -59,7 +59,8 @@ func Compile(ctx context.Context, source []byte) (*Schema, error) {
 		return nil, invalid(fmt.Sprintf("it is not JSON (%v)", err))
 	}
 	if compact.Len() > maxBytes {
-		return nil, fault.TooLarge.Errorf("the schema has %s, and the limit is %s. Leave out the definitions that it does not use.",
+		return nil, fault.TooLarge.Errorf("the schema has %s, and the limit is %s. "+
+			"Leave out the definitions that it does not use.",
 			text.Size(compact.Len()), text.Size(maxBytes))
 	}
 	if _, err := readDocument(compact.Bytes()); err != nil { // It must be within the limits before it is rewritten.
@@ -149,7 +150,8 @@ func (s *Schema) Check(ctx context.Context, given json.RawMessage) (json.RawMess
 	case ctx.Err() != nil:
 		return nil, context.Cause(ctx)
 	case stopped != nil:
-		return nil, fault.TooLarge.Errorf("the answer could not be checked: %v. Simplify the schema, its patterns above all.", stopped)
+		return nil, fault.TooLarge.Errorf("the answer could not be checked: %v. "+
+			"Simplify the schema, its patterns above all.", stopped)
 	case failed:
 		return nil, Mismatch(problems(failure))
 	}
@@ -162,7 +164,8 @@ var olderDraft = regexp.MustCompile(`/items: got array|/exclusiveM\w+: got boole
 func invalid(cause string) error {
 	cure := "A schema has the form " + propertiesForm("name") + "."
 	if olderDraft.MatchString(cause) {
-		cure = `Without $schema it is read as 2020-12. For an older draft, add one such as "$schema": "http://json-schema.org/draft-04/schema#".`
+		cure = `Without $schema it is read as 2020-12. For an older draft, add one such as "$schema": ` +
+			`"http://json-schema.org/draft-04/schema#".`
 	}
 	return fault.InvalidArgument.Errorf("the schema is not valid: %s. Correct it. %s", strings.TrimRight(cause, "."), cure)
 }

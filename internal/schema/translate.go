@@ -40,7 +40,7 @@ type translator struct {
 
 // translate makes two passes. The first finds what must be left out. The second also leaves out
 // what would turn that loosening into its opposite: `not`, `oneOf` and `if` around it.
-func translate(original *jsonschema.Schema, g graph, doc document) (translated json.RawMessage, wrapped bool, err error) {
+func translate(original *jsonschema.Schema, g graph, doc document) (json.RawMessage, bool, error) {
 	t := &translator{doc: doc}
 	root, wrapped := t.root(original)
 	if loosened := slices.Concat(t.dropped, t.unchecked); len(loosened) > 0 {
@@ -52,9 +52,10 @@ func translate(original *jsonschema.Schema, g graph, doc document) (translated j
 		if wrapped {
 			subject = "`" + wrapperKey + "`"
 		}
-		root.Description = strings.TrimSpace(fmt.Sprintf("%s\n\n%s must also satisfy this JSON Schema, which says more: %s", root.Description, subject, doc.source))
+		more := fmt.Sprintf("%s must also satisfy this JSON Schema, which says more: %s", subject, doc.source)
+		root.Description = strings.TrimSpace(root.Description + "\n\n" + more)
 	}
-	translated, err = text.JSON(root)
+	translated, err := text.JSON(root)
 	return translated, wrapped, err
 }
 
@@ -70,7 +71,10 @@ func (t *translator) root(original *jsonschema.Schema) (root *node, wrapped bool
 	properties := original.Properties
 	wrapped = !root.fitsAPI()
 	if wrapped {
-		root = &node{Type: types{"object"}, Properties: members{{wrapperKey, root}}, Required: []string{wrapperKey}, AdditionalProperties: &node{never: true}}
+		root = &node{
+			Type: types{"object"}, Properties: members{{wrapperKey, root}}, Required: []string{wrapperKey},
+			AdditionalProperties: &node{never: true},
+		}
 		properties = map[string]*jsonschema.Schema{wrapperKey: original}
 	}
 	// Where a top-level property has no type, the CLI would turn "123" into 123.
@@ -90,7 +94,7 @@ func (t *translator) root(original *jsonschema.Schema) (root *node, wrapped bool
 // properties, and no combination of schemas.
 func (n *node) fitsAPI() bool {
 	combines := n.AllOf != nil || n.AnyOf != nil || n.OneOf != nil || n.Not != nil || n.Enum != nil || n.Const != nil
-	hasOddName := slices.ContainsFunc(n.Properties, func(property member) bool { return !topLevelName.MatchString(property.name) })
+	hasOddName := slices.ContainsFunc(n.Properties, func(m member) bool { return !topLevelName.MatchString(m.name) })
 	return slices.Equal(n.Type, types{"object"}) && !combines && !hasOddName
 }
 
@@ -159,7 +163,7 @@ func (t *translator) nodes(schemas []*jsonschema.Schema) []*node {
 	return nodes
 }
 
-// keep returns ok, and notes that s loses a keyword if it is false.
+// keep returns ok. If ok is false, it records that the translation of s has lost a keyword.
 func (t *translator) keep(s *jsonschema.Schema, ok bool) bool {
 	if !ok {
 		t.dropped = append(t.dropped, s)

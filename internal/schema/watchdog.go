@@ -23,7 +23,7 @@ type watchdog struct {
 
 var errEndless = errors.New("its references multiply the work without end")
 
-// run tells why work on so many bytes did not finish. A panic of the library's own counts too.
+// run returns an error if work passes the limits for an input of this size, or if the library panics.
 func (w *watchdog) run(ctx context.Context, bytes int, work func()) (stopped error) {
 	w.done = ctx.Done()
 	w.stepsLeft = baseSteps + stepsPerByte*bytes

@@ -40,12 +40,19 @@ type item struct {
 	blob string
 }
 
-// openCorpus takes the files that match a pattern. The caller must close it.
-func (s *Set) openCorpus(ctx context.Context, asker access.Asker, path, rev string, wanted glob.Pattern) (*corpus, error) {
-	if rev != "" {
-		return s.corpusAt(ctx, asker, path, rev, wanted)
+// corpusQuery asks for the files below path that match wanted. rev is "" for the disk.
+type corpusQuery struct {
+	asker     access.Asker
+	path, rev string
+	wanted    glob.Pattern
+}
+
+// openCorpus lists the files. The caller must close it.
+func (s *Set) openCorpus(ctx context.Context, q corpusQuery) (*corpus, error) {
+	if q.rev != "" {
+		return s.corpusAt(ctx, q)
 	}
-	top, err := s.policy.Admit(path, asker)
+	top, err := s.policy.Admit(q.path, q.asker)
 	if err != nil {
 		return nil, err
 	}
@@ -53,12 +60,12 @@ func (s *Set) openCorpus(ctx context.Context, asker access.Asker, path, rev stri
 	if err != nil {
 		return nil, fmt.Errorf("there is no file or folder %s. Paths start at %s", top.Name, s.policy.Project)
 	}
-	c := &corpus{policy: s.policy, top: top, asker: asker, isOneFile: !info.IsDir()}
+	c := &corpus{policy: s.policy, top: top, asker: q.asker, isOneFile: !info.IsDir()}
 	if c.isOneFile {
 		c.items = []item{{name: "."}}
 		return c, nil
 	}
-	listing, err := scope.List(ctx, s.policy, scope.Query{Folder: top, Pattern: wanted, IsSearch: true})
+	listing, err := scope.List(ctx, s.policy, scope.Query{Folder: top, Pattern: q.wanted, IsSearch: true})
 	for _, file := range listing.Files {
 		c.items = append(c.items, item{name: file.Name})
 	}
@@ -68,12 +75,12 @@ func (s *Set) openCorpus(ctx context.Context, asker access.Asker, path, rev stri
 	return c, err
 }
 
-func (s *Set) corpusAt(ctx context.Context, asker access.Asker, path, rev string, wanted glob.Pattern) (*corpus, error) {
-	selected, err := scope.Open(ctx, s.policy, []string{":(literal)" + path})
+func (s *Set) corpusAt(ctx context.Context, q corpusQuery) (*corpus, error) {
+	selected, err := scope.Open(ctx, s.policy, []string{":(literal)" + q.path})
 	if err != nil {
 		return nil, err
 	}
-	commit, err := commitOf(ctx, selected.Repo, rev)
+	commit, err := commitOf(ctx, selected.Repo, q.rev)
 	if err != nil {
 		return nil, err
 	}
@@ -82,20 +89,20 @@ func (s *Set) corpusAt(ctx context.Context, asker access.Asker, path, rev string
 	if err != nil {
 		return nil, err
 	}
-	c := &corpus{policy: s.policy, asker: asker.InGit(), repo: selected.Repo}
+	c := &corpus{policy: s.policy, asker: q.asker.InGit(), repo: selected.Repo}
 	c.top, err = s.policy.Admit(selected.Path(topName), c.asker)
 	if err != nil {
 		return nil, err
 	}
 	if len(files) == 0 {
-		return nil, fmt.Errorf("%s has no file or folder %s", rev, c.top.Name)
+		return nil, fmt.Errorf("%s has no file or folder %s", q.rev, c.top.Name)
 	}
 	for _, file := range files {
 		name, _ := paths.Within(c.top.Path, selected.Path(file.Name))
 		c.isOneFile = name == "."
 		if file.Mode == git.SubmoduleMode {
 			c.skip(name, errSubmodule)
-		} else if selected.Covers(file.Name) && (c.isOneFile || wanted.Match(name)) {
+		} else if selected.Covers(file.Name) && (c.isOneFile || q.wanted.Match(name)) {
 			c.items = append(c.items, item{name, file.Blob})
 		}
 	}

@@ -23,7 +23,8 @@ import (
 
 const maxBlamedLines = 400
 
-var errNoFile = errors.New("path must name one file, and rev a revision. For a whole commit, use diff with HASH^! as rev")
+var errNoFile = errors.New("path must name one file, and rev a revision. " +
+	"For a whole commit, use diff with HASH^! as rev")
 
 // version is a file that the policy has admitted.
 type version struct {
@@ -171,15 +172,17 @@ func (s *Set) blame(ctx context.Context, args gitArgs) (string, error) {
 	return out.String(), nil
 }
 
-func (s *Set) versionToBlame(ctx context.Context, selected *scope.Scope, rev string) (file version, commit string, err error) {
+// versionToBlame also returns the commit, which is "" for the file on disk.
+func (s *Set) versionToBlame(ctx context.Context, selected *scope.Scope, rev string) (version, string, error) {
 	if rev == "" {
-		file, err = s.versionOnDisk(ctx, selected)
+		file, err := s.versionOnDisk(ctx, selected)
 		return file, "", err
 	}
-	commit, err = revision.Commit(ctx, selected.Repo, rev)
-	if err == nil {
-		file, err = s.versionAt(ctx, selected, commit)
+	commit, err := revision.Commit(ctx, selected.Repo, rev)
+	if err != nil {
+		return version{}, "", err
 	}
+	file, err := s.versionAt(ctx, selected, commit)
 	return file, commit, err
 }
 

@@ -94,7 +94,8 @@ func (s *Set) diff(ctx context.Context, args gitArgs) (string, error) {
 	}
 	for _, file := range made.Files {
 		if file.IsOverLimit {
-			return "", fmt.Errorf("the patch of %s has over %s. Use show with a range of lines", file.Name, text.Size(maxPatchBytes))
+			return "", fmt.Errorf("the patch of %s has over %s. Use show with a range of lines",
+				file.Name, text.Size(maxPatchBytes))
 		}
 	}
 	output, start, end := page(made.Text, args.Offset)

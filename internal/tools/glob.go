@@ -28,7 +28,7 @@ func (s *Set) glob(ctx context.Context, args globArgs) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	c, err := s.openCorpus(ctx, access.Glob, folder, args.Rev, wanted)
+	c, err := s.openCorpus(ctx, corpusQuery{access.Glob, folder, args.Rev, wanted})
 	if err != nil {
 		return "", err
 	}

@@ -78,7 +78,7 @@ func (s *Set) grep(ctx context.Context, args grepArgs) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	c, err := s.openCorpus(ctx, access.Grep, s.absolute(args.Path), args.Rev, glob.All)
+	c, err := s.openCorpus(ctx, corpusQuery{access.Grep, s.absolute(args.Path), args.Rev, glob.All})
 	if err != nil {
 		return "", err
 	}

@@ -69,7 +69,7 @@ func (s *Set) logQuery(ctx context.Context, selected *scope.Scope, args gitArgs)
 		}
 	}
 	if !args.lines.IsWhole() {
-		query.Lines, err = s.linesToFollow(ctx, selected, query.Tip, args.lines)
+		query.Lines, err = s.followLines(ctx, selected, query.Tip, args.lines)
 		return query, err
 	}
 	named := selected.Named()
@@ -78,14 +78,14 @@ func (s *Set) logQuery(ctx context.Context, selected *scope.Scope, args gitArgs)
 	return query, nil
 }
 
-// linesToFollow writes a range for `git log -L`, which refuses one that ends past the file.
-func (s *Set) linesToFollow(ctx context.Context, selected *scope.Scope, commit string, lines excerpt.Range) (string, error) {
-	file, err := s.versionAt(ctx, selected, commit)
+// followLines writes a range for `git log -L`, which refuses one that ends past the file.
+func (s *Set) followLines(ctx context.Context, in *scope.Scope, commit string, lines excerpt.Range) (string, error) {
+	file, err := s.versionAt(ctx, in, commit)
 	if err != nil {
 		return "", err
 	}
 	lines, err = lines.Resolve(ctx, file.place)
 	last, scanErr := excerpt.Scan(ctx, file.place, lines, func(int, []byte) error { return nil })
-	fromDir, _ := paths.Within(selected.Repo.Dir, file.place.Path)
+	fromDir, _ := paths.Within(in.Repo.Dir, file.place.Path)
 	return fmt.Sprintf("%d,%d:%s", lines.First, last, fromDir), cmp.Or(err, scanErr)
 }

@@ -11,7 +11,8 @@ const (
 	usualResults = 250
 	maxResults   = 2000
 	// noResults is the same whether or not any closed file exists.
-	noResults = "No match. Closed files are never searched, and those that git ignores only if path names them or their folder."
+	noResults = "No match. Closed files are never searched, " +
+		"and those that git ignores only if path names them or their folder."
 )
 
 // result is one line of what grep or glob finds.
@@ -21,7 +22,7 @@ type result struct {
 	text string
 }
 
-// results is one page of them.
+// results is one page of result lines.
 type results struct {
 	offset, limit int
 

@@ -46,7 +46,8 @@ var Declarations = []wire.Tool{
 }
 
 func schema(required, properties string) json.RawMessage {
-	types := strings.NewReplacer("STRING", `{"type":"string"}`, "NUMBER", `{"type":"integer"}`, "SWITCH", `{"type":"boolean"}`)
+	types := strings.NewReplacer(
+		"STRING", `{"type":"string"}`, "NUMBER", `{"type":"integer"}`, "SWITCH", `{"type":"boolean"}`)
 	properties = types.Replace(strings.Join(strings.Fields(properties), ""))
 	return fmt.Appendf(nil, `{"type":"object","properties":{%s},"required":[%s]}`, properties, required)
 }
@@ -78,7 +79,7 @@ func (s *Set) Run(ctx context.Context, name string, input json.RawMessage) (stri
 }
 
 // run refuses an unknown argument, since the result would not be what was asked for.
-func run[T any](ctx context.Context, input json.RawMessage, tool func(context.Context, T) (string, error)) (string, error) {
+func run[T any](ctx context.Context, input []byte, tool func(context.Context, T) (string, error)) (string, error) {
 	var args T
 	decoder := json.NewDecoder(bytes.NewReader(input))
 	decoder.DisallowUnknownFields()

@@ -77,7 +77,7 @@ func (l List) binds(tool string) bool {
 	return slices.ContainsFunc(l, func(rule pathRule) bool { return Wildcard(rule.Tool, tool) })
 }
 
-// decisive is a rule for the step that no exception can cancel, or else the last one for it.
+// decisive returns a matching rule that no exception can cancel, or else the last rule that matches.
 func (l List) decisive(tool string, step step) (last pathRule, found bool) {
 	for _, rule := range l {
 		if rule.Scope == "" && Wildcard(rule.Tool, tool) {

@@ -121,7 +121,8 @@ func selectedDir(policy *access.Policy, specs []pathspec) (string, error) {
 	// Beside other paths of the project, a submodule is just one of its files.
 	allInProject := !slices.ContainsFunc(allowed, func(dir string) bool { return dir != policy.Project })
 	if len(innermost) > 1 && (!allInProject || git.Root(policy.Project) == "") {
-		return "", fmt.Errorf("the paths lie in two working trees, %s and %s. Make a call for each", innermost[0], innermost[1])
+		return "", fmt.Errorf("the paths lie in two working trees, %s and %s. Make a call for each",
+			innermost[0], innermost[1])
 	}
 	if policy.Project == "" {
 		return "", access.ErrOutside

@@ -21,7 +21,8 @@ var usualDirs = []string{
 
 // versionManagerDirs come last, since an old version that is left in one must not hide a current CLI.
 var versionManagerDirs = []string{
-	".local/share/fnm/node-versions/*/installation/bin", "Library/Application Support/fnm/node-versions/*/installation/bin",
+	".local/share/fnm/node-versions/*/installation/bin",
+	"Library/Application Support/fnm/node-versions/*/installation/bin",
 	".local/share/mise/installs/node/*/bin", ".asdf/installs/nodejs/*/bin",
 }
 
@@ -38,11 +39,13 @@ func Find(named string) (string, error) {
 	if path := findIn("claude", paths.SearchDirs()); path != "" {
 		return path, nil
 	}
-	if path := findIn("claude", slices.Concat(underHome(usualDirs), homebrewDirs(), underHome(versionManagerDirs))); path != "" {
+	elsewhere := slices.Concat(underHome(usualDirs), homebrewDirs(), underHome(versionManagerDirs))
+	if path := findIn("claude", elsewhere); path != "" {
 		return path, nil
 	}
 	return "", fault.CLINotFound.Errorf(
-		"there is no `claude` on PATH (%s), nor where its installers put it, such as %s. Install Claude Code, or start the server with --claude=PATH.",
+		"there is no `claude` on PATH (%s), nor where its installers put it, such as %s. "+
+			"Install Claude Code, or start the server with --claude=PATH.",
 		os.Getenv("PATH"), filepath.Join(paths.Home(), usualDirs[0]))
 }
 

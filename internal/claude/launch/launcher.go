@@ -91,5 +91,6 @@ func (p Plan) command(args []string) proc.Command {
 }
 
 func (p Plan) startFailure(err error) error {
-	return fault.CLIFailed.Errorf("%s could not be started in %s: %v. Check that `claude --version` works there.", p.Path, p.Dir, err)
+	return fault.CLIFailed.Errorf("%s could not be started in %s: %v. Check that `claude --version` works there.",
+		p.Path, p.Dir, err)
 }

@@ -58,7 +58,8 @@ func NewPlan(setup Setup) (Plan, error) {
 	if err != nil {
 		return Plan{}, err
 	}
-	return Plan{Setup: setup, Path: path, binary: identify(path), args: setup.args(paths.ManagedDir()), env: setup.environment(path)}, nil
+	args := setup.args(paths.ManagedDir())
+	return Plan{Setup: setup, Path: path, binary: identify(path), args: args, env: setup.environment(path)}, nil
 }
 
 // Binary changes when the program is replaced.

@@ -53,8 +53,9 @@ func (l *Launcher) Park(plan Plan) {
 	s.expiry = time.AfterFunc(plan.Warm, func() { s.expire(conn) })
 }
 
-// UseSpare hands the spare to claim, if there is one that would behave as a new process, and learns
-// from how that went. A spare needs no check of its version: the same binary has just served a call.
+// UseSpare calls claim with the spare, if one waits that would behave as a new process. An error from
+// claim counts towards maxStrikes.
+// A spare needs no check of its version: the same binary has just served a call.
 func (l *Launcher) UseSpare(plan Plan, claim func(*wire.Conn) error) {
 	s := &l.spare
 	if !s.waiting() { // Reading the state takes a dozen files.

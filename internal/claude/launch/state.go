@@ -33,7 +33,8 @@ func (l *Launcher) currentState(plan Plan) state {
 
 func loginFiles() []string {
 	files := []string{filepath.Join(paths.ClaudeDir(), ".credentials.json")}
-	for _, name := range []string{".aws/credentials", ".aws/config", ".config/gcloud/application_default_credentials.json"} {
+	inHome := []string{".aws/credentials", ".aws/config", ".config/gcloud/application_default_credentials.json"}
+	for _, name := range inHome {
 		files = append(files, filepath.Join(paths.Home(), name))
 	}
 	for _, name := range []string{"AWS_SHARED_CREDENTIALS_FILE", "AWS_CONFIG_FILE", "GOOGLE_APPLICATION_CREDENTIALS"} {
@@ -70,9 +71,11 @@ func (a *accountFile) current() string {
 	return a.login
 }
 
-var loginPointers = []jsontext.Pointer{"/primaryApiKey", "/env", "/oauthAccount/accountUuid", "/oauthAccount/organizationUuid"}
+var loginPointers = []jsontext.Pointer{
+	"/primaryApiKey", "/env", "/oauthAccount/accountUuid", "/oauthAccount/organizationUuid",
+}
 
-// readLogin ends with the error, if the file does not parse.
+// readLogin returns the values at loginPointers, followed by the error at which reading has stopped.
 func readLogin(file io.Reader) string {
 	decoder := jsontext.NewDecoder(file, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	login := ""
@@ -82,7 +85,7 @@ func readLogin(file io.Reader) string {
 			return login + err.Error()
 		}
 		at := decoder.StackPointer()
-		if token.Kind() != '"' || at == "/oauthAccount" { // It is no name, or one to enter.
+		if token.Kind() != '"' || at == "/oauthAccount" { // Only a key is looked at, and oauthAccount is entered.
 			continue
 		}
 		if !slices.Contains(loginPointers, at) {

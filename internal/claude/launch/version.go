@@ -82,13 +82,15 @@ func (l *Launcher) askVersion(plan Plan) (string, error) {
 		return "", err
 	}
 	if found == nil {
-		return "", fault.CLIFailed.Errorf("`%s --version` printed %q, which is no version of Claude Code. Point --claude at the real CLI.",
+		return "", fault.CLIFailed.Errorf("`%s --version` printed %q, which is no version of Claude Code. "+
+			"Point --claude at the real CLI.",
 			plan.Path, text.Clip(plan.redact(output), 200))
 	}
 	version := found[1]
 	if compareVersions(version, MinVersion) < 0 {
 		return "", fault.CLITooOld.Errorf("%s is version %s, and this server needs %s or later. Run `claude update` or, "+
-			"if a package manager such as npm, Homebrew or WinGet installed it, update it there.", plan.Path, version, MinVersion)
+			"if a package manager such as npm, Homebrew or WinGet installed it, update it there.",
+			plan.Path, version, MinVersion)
 	}
 	return version, nil
 }

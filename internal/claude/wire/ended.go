@@ -13,7 +13,7 @@ const shownStderrBytes = 1500
 
 var unknownOption = regexp.MustCompile(`unknown option '(--[\w-]+)`)
 
-// Ended is the exit of a CLI that still owed us something.
+// Ended is the error of a CLI that has exited before it sent the result or response that we wait for.
 type Ended struct {
 	Path string
 	proc.Exit

@@ -14,7 +14,7 @@ import (
 // optionalLimit is how long optional requests are waited for, once all others have their answer.
 const optionalLimit = 2 * time.Second
 
-// Refusal is the CLI's no to a control request.
+// Refusal is the error of a control request that the CLI has not accepted.
 type Refusal struct {
 	Request string
 	error

@@ -45,7 +45,8 @@ func (c *Conn) Say(parts []Part) {
 // Nudge starts and ends a turn without a request to the API. That makes the CLI send Init.
 func (c *Conn) Nudge() {
 	c.send(func(w io.Writer) {
-		fmt.Fprintln(w, `{"type":"user","parent_tool_use_id":null,"client_composed":true,"shouldQuery":false,"message":{"role":"user","content":"-"}}`)
+		fmt.Fprintln(w, `{"type":"user","parent_tool_use_id":null,"client_composed":true,`+
+			`"shouldQuery":false,"message":{"role":"user","content":"-"}}`)
 	})
 }
 

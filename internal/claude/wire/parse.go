@@ -105,7 +105,8 @@ func Parse(raw []byte) ([]Event, error) {
 	var l line
 	err := json.Unmarshal(raw, &l)
 	if text.TooDeep(err) { // Skipping it could leave the CLI waiting for ever.
-		return nil, fault.TooLarge.Errorf("Claude wrote JSON that is nested more than 10,000 levels deep. Ask for something flatter.")
+		return nil, fault.TooLarge.Errorf("Claude wrote JSON that is nested more than 10,000 levels deep. " +
+			"Ask for something flatter.")
 	}
 	// Lines that we do not know use the same names for other types. The rest is decoded anyway.
 	_, otherType := errors.AsType[*json.UnmarshalTypeError](err)

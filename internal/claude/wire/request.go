@@ -51,7 +51,7 @@ type Greeting struct {
 	HooksApplied *bool   `json:"hooks_applied"`
 }
 
-// Account is the CLI's word on which credential it uses.
+// Account says which credential the CLI uses.
 type Account struct {
 	APIKeySource string `json:"apiKeySource"`
 	TokenSource  string `json:"tokenSource"`
@@ -106,10 +106,10 @@ func SetEffort(level string) Request {
 	return apply(flagSettings{Effort: level, Env: map[string]string{"CLAUDE_CODE_EFFORT_LEVEL": level}})
 }
 
-// SetCacheLifetime sets that of the CLI's own marks.
+// SetCacheLifetime sets the lifetime of the CLI's own cache marks.
 func SetCacheLifetime(lifetime string) Request { return apply(flagSettings{CacheLifetime: lifetime}) }
 
-// Settings are those of all sources, merged.
+// Settings are the CLI's settings, merged and by source.
 type Settings struct {
 	Effective struct {
 		Env map[string]json.RawMessage `json:"env"`
@@ -131,7 +131,7 @@ func GetSettings(into *Settings) Request {
 	return Request{body: requestBody{Subtype: "get_settings"}, into: into, isOptional: true}
 }
 
-// UsersLifetime is that of cache marks, if any settings but our own have one.
+// UsersLifetime is the promptCacheTtl of the strongest source that is not our own --settings, or "".
 func (s Settings) UsersLifetime() string {
 	lifetime := ""
 	for _, source := range s.Sources {
@@ -142,7 +142,7 @@ func (s Settings) UsersLifetime() string {
 	return lifetime
 }
 
-// Variable is one that the settings define.
+// Variable returns a variable from "env" in the settings.
 func (s Settings) Variable(name string) (value string, set bool) {
 	written, set := s.Effective.Env[name]
 	return strings.Trim(string(written), `"`), set // It may be written as a number.

@@ -54,7 +54,8 @@ func (s *screen) spare(warm time.Duration, err error) {
 	case warm == 0:
 		s.line(fine, "spare", "off, as --warm=0 asks")
 	case err != nil:
-		s.line(notable, "spare", "does not work, so every call starts cold and takes a little longer: "+fault.From(err).Message)
+		s.line(notable, "spare",
+			"does not work, so every call starts cold and takes a little longer: "+fault.From(err).Message)
 	default:
 		s.line(fine, "spare", fmt.Sprintf("works; one waits for %v after a call", warm))
 	}
@@ -70,7 +71,8 @@ func (s *screen) cli(checkup claude.Checkup, err error) {
 	case err != nil:
 		s.line(failed, "login", err.Error())
 	case checkup.Account.OverridesSubscription():
-		s.line(notable, "login", fmt.Sprintf("%s pays, and overrides your subscription. Remove it to use the subscription.", checkup.Account))
+		s.line(notable, "login", fmt.Sprintf("%s pays, and overrides your subscription. "+
+			"Remove it to use the subscription.", checkup.Account))
 	default:
 		s.line(fine, "login", fmt.Sprintf("%s pays (not tried, as that would spend)", checkup.Account))
 	}
@@ -81,7 +83,8 @@ func (s *screen) cli(checkup claude.Checkup, err error) {
 
 func (s *screen) project(settingsErr error) {
 	if s.policy.Project == "" {
-		s.line(notable, "project", "none, as this is the root, the home or a system folder. Start in a project, or give --dir=FOLDER.")
+		s.line(notable, "project", "none, as this is the root, the home or a system folder. "+
+			"Start in a project, or give --dir=FOLDER.")
 	} else {
 		s.line(fine, "project", s.policy.Project)
 	}

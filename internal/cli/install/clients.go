@@ -44,7 +44,8 @@ type Client struct {
 
 var clients = []Client{
 	{name: "claude-code", file: paths.ClaudeState, plainJSON: true, section: "mcpServers", kind: "stdio"},
-	{name: "claude-desktop", file: desktopFile, plainJSON: true, section: "mcpServers", elsewhere: true, withholds: true, replyWithin: "50s"},
+	{name: "claude-desktop", file: desktopFile, plainJSON: true, section: "mcpServers",
+		elsewhere: true, withholds: true, replyWithin: "50s"},
 	{name: "codex", file: below("CODEX_HOME", ".codex", "config.toml"), section: "mcp_servers",
 		timeout: field{"tool_timeout_sec", int64(toolTimeout.Seconds())}, withholds: true, envList: "env_vars"},
 	{name: "gemini", file: below("GEMINI_CLI_HOME", "", ".gemini/settings.json"), section: "mcpServers",
@@ -53,10 +54,10 @@ var clients = []Client{
 		elsewhere: true, folder: "${workspaceFolder}", withholds: true, envReference: "${env:%s}", replyWithin: "50s"},
 	{name: "opencode", file: opencodeFile, section: "mcp", kind: "local", commandList: true,
 		timeout: field{"timeout", toolTimeout.Milliseconds()}},
-	{name: "vscode", file: func() string { return ".vscode/mcp.json in your project" }, manual: true, section: "servers", kind: "stdio",
-		elsewhere: true, folder: "${workspaceFolder}", replyWithin: "4m"},
-	{name: "zed", file: func() string { return "Zed's settings.json (command: zed: open settings file)" }, manual: true, section: "context_servers",
-		timeout: field{"timeout", int64(600)}, replyWithin: "9m"},
+	{name: "vscode", file: func() string { return ".vscode/mcp.json in your project" }, manual: true,
+		section: "servers", kind: "stdio", elsewhere: true, folder: "${workspaceFolder}", replyWithin: "4m"},
+	{name: "zed", file: func() string { return "Zed's settings.json (command: zed: open settings file)" },
+		manual: true, section: "context_servers", timeout: field{"timeout", int64(600)}, replyWithin: "9m"},
 	{name: "windsurf", file: below("", "", ".codeium/windsurf/mcp_config.json"), manual: true, section: "mcpServers",
 		elsewhere: true, withholds: true, envReference: "${env:%s}", replyWithin: "50s"},
 }

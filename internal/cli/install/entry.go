@@ -25,7 +25,8 @@ func (c Client) entry(settings *config.Settings) (entry []field, remarks []strin
 	}
 	args, remarks := c.arguments(settings)
 	if versionFolder.MatchString(command) {
-		remarks = append(remarks, command+" lies in the folder of one version. Run `install` again when you remove that version.")
+		remarks = append(remarks, command+" lies in the folder of one version. "+
+			"Run `install` again when you remove that version.")
 	}
 	if c.kind != "" {
 		entry = append(entry, field{"type", c.kind})
@@ -49,7 +50,8 @@ func (c Client) arguments(settings *config.Settings) (args, remarks []string) {
 	if needsDir && c.folder != "" {
 		args = append(args, "--dir="+c.folder)
 	} else if needsDir {
-		remarks = append(remarks, c.name+" does not start servers in your project. For `files` and `diff`, run this again with --dir=FOLDER.")
+		remarks = append(remarks, c.name+" does not start servers in your project. "+
+			"For `files` and `diff`, run this again with --dir=FOLDER.")
 	}
 	if c.replyWithin != "" && !settings.Gave("reply-within") {
 		args = append(args, "--reply-within="+c.replyWithin)

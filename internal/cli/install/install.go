@@ -52,7 +52,8 @@ func (c Client) Install(out, advice io.Writer, settings *config.Settings, printO
 		fmt.Fprintf(advice, "This goes in %s:\n", c.file())
 		fmt.Fprintf(out, "%s", shown)
 	} else if err := c.register(out, entry); err != nil {
-		return fmt.Errorf("%s is left as it was: %w. Fix that and run this again, or add by hand what `claudecode-mcp install %s --print` shows",
+		return fmt.Errorf("%s is left as it was: %w. "+
+			"Fix that and run this again, or add by hand what `claudecode-mcp install %s --print` shows",
 			c.file(), err, c.name)
 	}
 	fmt.Fprintln(advice, "Settings:", cmp.Or(strings.Join(settings.Given, " "), "the defaults"))

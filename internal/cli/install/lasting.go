@@ -48,7 +48,8 @@ func ownPath() (string, error) {
 		return "", err
 	}
 	program = outsideShell(program)
-	if latest := versionFolder.ReplaceAllString(program, "${1}latest"); paths.Same(latest, program) { // mise keeps this link.
+	latest := versionFolder.ReplaceAllString(program, "${1}latest") // mise keeps this link.
+	if paths.Same(latest, program) {
 		return latest, nil
 	}
 	return program, nil
@@ -66,7 +67,7 @@ func outsideShell(path string) string {
 	return target + path[len(folder):]
 }
 
-// behindShim takes the copy that was installed last.
+// behindShim returns the most recently installed program that a shim can stand for, or else path.
 func behindShim(path string) string {
 	found := shim.FindStringSubmatch(path)
 	if found == nil {

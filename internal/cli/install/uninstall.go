@@ -19,7 +19,8 @@ func (c Client) Uninstall(out io.Writer) error {
 		changed, err = c.rewrite(c.withoutEntry)
 	}
 	if err != nil {
-		return fmt.Errorf("%s is left as it was: %w. Fix that and run this again, or delete %q under %q by hand", c.file(), err, serverName, c.section)
+		return fmt.Errorf("%s is left as it was: %w. Fix that and run this again, or delete %q under %q by hand",
+			c.file(), err, serverName, c.section)
 	}
 	if changed {
 		fmt.Fprintf(out, "Removed %s from %s. Restart %s.\n", serverName, c.file(), c.name)

@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+
+	"claudecode-mcp/internal/git"
 )
 
 // Group is a schema and its instances.
@@ -23,8 +25,11 @@ type Group struct {
 	} `json:"tests"`
 }
 
-// besideCheckout is where the suite is looked for by default, seen from a package two folders deep.
-const besideCheckout = "../../../shared/json-schema-suite"
+// besideCheckout is where the suite is looked for by default.
+var besideCheckout = func() string {
+	dir, _ := os.Getwd() // A test runs in its package's folder.
+	return filepath.Join(git.Root(dir), "../shared/json-schema-suite")
+}()
 
 // needsRemote are the documents, served by the suite's own server, that some groups refer to.
 var needsRemote = []string{"metaschema-", "detached-", "extendible-dynamic-ref", `"$ref": "tree.json"`}

@@ -39,6 +39,9 @@ func (r *resolver) named(ctx context.Context, name string) (base, error) {
 		return base{branch, name}, nil
 	}
 	commit, err := Commit(ctx, r.repo, name)
+	if twins := r.remoteTwins(name); err != nil && len(twins) > 0 { // A clone for CI often has no local main.
+		return twins[0], nil
+	}
 	ref := r.repo.Ref(ctx, name)
 	if name == "HEAD" {
 		ref = "" // On the left of a range, it is no other branch.
@@ -106,6 +109,22 @@ func (r *resolver) defaultBases() []base {
 		return append([]base{{local, name}}, twins...)
 	}
 	return twins
+}
+
+// sharedBases are defaultBases and the other usual ones, such as develop, unless that is checked out.
+func (r *resolver) sharedBases() []base {
+	bases := r.defaultBases()
+	for _, name := range usualBases {
+		local, exists := r.branches["refs/heads/"+name]
+		if name == r.defaultBranch() || local.IsCurrent || r.isOnDefault() {
+			continue
+		}
+		if exists {
+			bases = append(bases, base{local, name})
+		}
+		bases = append(bases, r.remoteTwins(name)...)
+	}
+	return bases
 }
 
 func (r *resolver) isOnDefault() bool {

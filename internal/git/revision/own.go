@@ -12,6 +12,9 @@ import (
 
 // This file has the forms that mean the user's own work, committed or not.
 
+// maxCommits bounds the search for copies of commits.
+const maxCommits = 1000
+
 func (r *resolver) auto(ctx context.Context) (Comparison, error) {
 	if r.head != "" && r.defaultBranch() == "" {
 		return Comparison{}, errors.New("no default branch is known here. " + r.cureForNoBase())
@@ -19,7 +22,7 @@ func (r *resolver) auto(ctx context.Context) (Comparison, error) {
 	bases := r.defaultBases()
 	if r.head == "" || len(bases) == 0 {
 		c, err := r.uncommitted(ctx, false)
-		c.Description += " (auto: there is no other branch or remote to compare with)"
+		c.Description += " (auto: no remote has the default branch)"
 		return c, err
 	}
 	c, err := r.sinceFork(ctx, bases)
@@ -73,16 +76,58 @@ func (r *resolver) since(ctx context.Context, name string) (Comparison, error) {
 	}
 	if isEarlierVersion { // It has been amended or rebased since.
 		c.Commits = git.LogQuery{Tip: r.head, Earlier: start.Commit}
-	} else {
-		c = r.workAfter(fork.commit, "this branch left "+name)
+		return r.withoutDefaultBranch(ctx, c, false)
 	}
-	return r.withoutDefaultBranch(ctx, c, false)
+	left, err := r.lastCopied(ctx, fork.commit, start.Commit)
+	if err != nil {
+		return Comparison{}, err
+	}
+	c = r.workAfter(left, "this branch left "+name)
+	c.Bases = fork.tips
+	return r.withoutDefaultBranch(ctx, c, hashSyntax.MatchString(name))
+}
+
+// lastCopied is where this branch left another that has been rebased since: the last of the commits
+// after fork of which the other has copies. If those are not the first ones here, it is fork.
+func (r *resolver) lastCopied(ctx context.Context, fork, other string) (string, error) {
+	all, allErr := r.repo.Log(ctx, git.LogQuery{Tip: r.head, Not: []string{fork}, Limit: maxCommits})
+	if allErr != nil || len(all) == 0 {
+		return fork, allErr
+	}
+	own, err := r.repo.Log(ctx, git.LogQuery{Tip: r.head, Earlier: other, Limit: maxCommits})
+	if err != nil || len(own) >= len(all) || !slices.Equal(own, all[:len(own)]) {
+		return fork, err
+	}
+	return r.repo.Commit(ctx, all[len(own)].ID)
+}
+
+// ownWorkSince is since for a form that the notes recommend for one's own work. It does not let the
+// commits of others pass for that.
+func (r *resolver) ownWorkSince(ctx context.Context, name string) (Comparison, error) {
+	c, err := r.since(ctx, name)
+	me := r.repo.UserName()
+	if err != nil || me == "" {
+		return c, err
+	}
+	query := c.Commits
+	query.Keep = func(commit git.Commit) bool { return commit.Author != me }
+	query.Limit = 1
+	theirs, err := r.repo.Log(ctx, query)
+	if len(theirs) == 0 {
+		return c, err
+	}
+	if hashSyntax.MatchString(name) && r.isOnDefault() {
+		return c, fmt.Errorf("others have committed here since, such as in %s, so that has two meanings. "+
+			"Use auto for what you have not pushed, or %s..HEAD for everybody's commits", theirs[0].ID, name)
+	}
+	c.Warning = fmt.Sprintf("It includes commits by others, such as %s.", theirs[0].ID)
+	return c, nil
 }
 
 // withoutDefaultBranch moves the old side on by what this branch has taken from the default branch
 // since, by a merge or a rebase. isReviewed says that the old side is a hash, as the notes give it.
 func (r *resolver) withoutDefaultBranch(ctx context.Context, c Comparison, isReviewed bool) (Comparison, error) {
-	fork, err := r.forkPoint(ctx, r.defaultBases(), r.ownTips()...)
+	fork, err := r.forkPoint(ctx, r.sharedBases(), r.ownTips()...)
 	if errors.Is(err, errUnrelated) || errors.Is(err, errShallow) {
 		return c, nil // No default branch is known that could have brought anything.
 	}
@@ -106,7 +151,8 @@ func (r *resolver) withoutDefaultBranch(ctx context.Context, c Comparison, isRev
 		c.From = fork.commit
 		return c, nil
 	}
-	c.From, err = r.repo.AutomaticMerge(ctx, c.From, fork.commit)
+	c.Merge, err = r.repo.AutomaticMerge(ctx, c.From, fork.commit)
+	c.From = c.Merge.Commit
 	return c, err
 }
 

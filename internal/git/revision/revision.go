@@ -36,6 +36,9 @@ type Comparison struct {
 	// CanResume is set if "since:" and Tip would name the work that comes after this.
 	CanResume bool
 
+	// Merge is set if an old side is an automatic merge: Extra's if there is one, and else that of Sides.
+	Merge git.Merge
+
 	// Extra, if ExtraLabel is set, is more of the same change that Sides cannot show.
 	Extra      git.Sides
 	ExtraLabel string
@@ -86,7 +89,7 @@ func (r *resolver) resolve(ctx context.Context, form string) (_ Comparison, err 
 		return r.auto(ctx)
 	}
 	if name, ok := strings.CutPrefix(form, "since:"); ok {
-		return r.since(ctx, strings.TrimSpace(name))
+		return r.ownWorkSince(ctx, strings.TrimSpace(name))
 	}
 	return r.bare(ctx, form)
 }
@@ -116,7 +119,8 @@ func (r *resolver) uncommitted(ctx context.Context, staged bool) (c Comparison, 
 		c.From, err = r.repo.EmptyTree(ctx)
 	} else if merging := r.repo.Merging(); len(merging) > 0 {
 		c.Description += " of a merge, against what git merged by itself"
-		c.From, err = r.repo.AutomaticMerge(ctx, r.head, merging...)
+		c.Merge, err = r.repo.AutomaticMerge(ctx, r.head, merging...)
+		c.From = c.Merge.Commit
 	}
 	return c, err
 }
@@ -157,7 +161,8 @@ func (r *resolver) withOtherParents(ctx context.Context, c Comparison, parents [
 		c.Description += ", a merge: what it brought, and what differs from the merge that git would make by itself"
 		c.ExtraLabel = "against the automatic merge"
 		c.Extra.To = c.To
-		c.Extra.From, err = r.repo.AutomaticMerge(ctx, parents[0], parents[1:]...)
+		c.Merge, err = r.repo.AutomaticMerge(ctx, parents[0], parents[1:]...)
+		c.Extra.From = c.Merge.Commit
 		return c, err
 	}
 	c.Commits.Not = parents

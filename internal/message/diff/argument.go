@@ -3,6 +3,7 @@ package diff
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -47,10 +48,17 @@ func Split(argument string) (form string, pathspecs []string, err error) {
 	return form, pathspecs, nil
 }
 
-// Narrowed is an argument for just one file of the change that another argument means.
-func Narrowed(argument string, file File) string {
+// CureForUnsent says how to have a file reviewed that the diff of this argument has left out.
+func CureForUnsent(argument string, file File) string {
+	if !file.canBeNamed {
+		return "The other notes say why."
+	}
+	if file.Patch.Bytes > 2*sourceBytes {
+		part := max(1, file.Patch.NewLines*sourceBytes/file.Patch.Bytes)
+		return fmt.Sprintf("Its patch outgrows most models. Review it in parts, as with the file %s:1-%d", file.Name, part)
+	}
 	form, _, _ := Split(argument) // It has been read before.
-	return cmp.Or(form, "HEAD") + " -- " + shellWord(file.Name)
+	return "To review it, narrow the diff, as in: " + cmp.Or(form, "HEAD") + " -- " + shellWord(file.Name)
 }
 
 func isLiteral(word *syntax.Word) bool {

@@ -152,9 +152,9 @@ func groupNewFolders(entries []entry, files []git.File, named []string) []entry 
 			kept = append(kept, members...)
 			continue
 		}
-		group := entry{isUntracked: true, obstacle: omit.NewFolder}
-		group.Old.Name = folder
-		group.New = git.Version{Name: folder, Mode: git.PlainMode}
+		group := unreadEntry(folder, omit.NewFolder)
+		group.Old.Mode = ""
+		group.isUntracked = true
 		for _, member := range members {
 			group.members = append(group.members, member.New.Name)
 		}

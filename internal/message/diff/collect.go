@@ -2,11 +2,13 @@ package diff
 
 import (
 	"context"
+	"path"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
 
 	"claudecode-mcp/internal/git"
+	"claudecode-mcp/internal/message/omit"
 )
 
 // inventory is what git says of a change. The policy has not judged it yet.
@@ -23,8 +25,8 @@ type inventory struct {
 	otherInHead []string
 	// onBase holds the versions that the base branch has got since this branch left it.
 	onBase map[git.Version]bool
-	// dirtyNested names the submodules and nested repositories that have changes of their own.
-	dirtyNested []string
+	// changesAttributes is set if the change has a .gitattributes, by which it could call itself generated.
+	changesAttributes bool
 }
 
 // entry is a file that differs between the two sides.
@@ -37,7 +39,7 @@ type entry struct {
 	mayBeRestored bool
 	// obstacle tells why its content is out of reach.
 	obstacle error
-	// members is set if the entry stands for a whole untracked folder.
+	// members is set if the entry stands for a whole untracked folder, or for the changes inside a submodule.
 	members []string
 }
 
@@ -56,18 +58,23 @@ func collect(ctx context.Context, s subject) (inventory, error) {
 	all := entriesOf(told.changes, "")
 	if s.WorkingTree() {
 		all = told.overlay(all)
-		found.dirtyNested = dirtyNested(ctx, s, told.files)
+		all = append(all, nestedEntries(ctx, s, told.files)...)
 	} else {
 		found.uncommitted = slices.DeleteFunc(told.uncommitted(s.Staged), func(name string) bool { return !s.Selects(name) })
 	}
 	if s.Staged {
 		all = told.withConflicts(all)
 	}
-	for _, e := range append(all, entriesOf(told.extra, s.ExtraLabel)...) {
+	all = append(all, entriesOf(told.extra, s.ExtraLabel)...)
+	for _, e := range append(all, keptEntries(s, all)...) {
 		if s.Selects(e.New.Name) || s.Selects(e.Old.Name) {
 			found.entries = append(found.entries, e)
-		} else if !s.Covers(e.New.Name) {
+		}
+		if !s.Covers(e.New.Name) || !s.Covers(e.Old.Name) {
 			found.outside++
+		}
+		if path.Base(e.New.Name) == ".gitattributes" {
+			found.changesAttributes = true
 		}
 	}
 	found.entries = groupNewFolders(found.entries, told.files, s.Named())
@@ -130,25 +137,48 @@ func entriesOf(changes []git.Change, label string) []entry {
 	return entries
 }
 
-func dirtyNested(ctx context.Context, s subject, files []git.File) []string {
-	var names []string
-	for _, file := range files {
-		if file.Nested && s.Selects(file.Name) && (file.Untracked || hasChanges(ctx, s, s.Path(file.Name))) {
-			names = append(names, file.Name)
-		}
-	}
-	return names
+// unreadEntry stands for something that is only listed.
+func unreadEntry(name string, why error) entry {
+	version := git.Version{Name: name, Mode: git.PlainMode}
+	return entry{Change: git.Change{Old: version, New: version}, obstacle: why}
 }
 
-// hasChanges reports whether the submodule at dir has uncommitted ones, or cannot tell.
-func hasChanges(ctx context.Context, s subject, dir string) bool {
-	if git.Root(dir) != dir { // It is not checked out.
-		return false
+// keptEntries are the conflicts whose settlement does not differ from the automatic merge. That merge
+// keeps a file which one side has deleted, so a dropped deletion would not show.
+func keptEntries(s subject, all []entry) []entry {
+	differs := map[string]bool{}
+	for _, e := range all {
+		if e.label == s.ExtraLabel {
+			differs[e.Old.Name] = true
+		}
 	}
-	repo, err := s.policy.Repo(ctx, dir)
-	if err != nil {
-		return true
+	var kept []entry
+	for _, name := range s.Merge.Conflicted {
+		if !differs[name] {
+			kept = append(kept, unreadEntry(name, omit.OneSide))
+		}
 	}
-	state, err := readCheckout(ctx, repo)
-	return err != nil || len(state.uncommitted(false)) > 0
+	return kept
+}
+
+// nestedEntries are the untracked repositories, and the submodules that have changes of their own.
+func nestedEntries(ctx context.Context, s subject, files []git.File) []entry {
+	var entries []entry
+	for _, file := range files {
+		dir := s.Path(file.Name)
+		if !file.Nested || !s.Selects(file.Name) || git.Root(dir) != dir {
+			continue
+		}
+		var state checkout
+		repo, err := s.policy.Repo(ctx, dir)
+		if err == nil {
+			state, err = readCheckout(ctx, repo)
+		}
+		e := unreadEntry(file.Name, omit.InSubmodule)
+		e.members = state.uncommitted(false)
+		if file.Untracked || err != nil || len(e.members) > 0 {
+			entries = append(entries, e)
+		}
+	}
+	return entries
 }

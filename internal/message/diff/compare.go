@@ -129,7 +129,11 @@ func (p *patch) refine(rough edit) {
 }
 
 func shifted(e edit, oldLines, newLines int) edit {
-	return edit{Start: e.Start + oldLines, End: e.End + oldLines, ReplStart: e.ReplStart + newLines, ReplEnd: e.ReplEnd + newLines}
+	e.Start += oldLines
+	e.End += oldLines
+	e.ReplStart += newLines
+	e.ReplEnd += newLines
+	return e
 }
 
 // slide moves an edit that only adds or only removes to the place where it reads best. A new

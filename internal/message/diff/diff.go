@@ -8,9 +8,11 @@ package diff
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"claudecode-mcp/internal/access"
 	"claudecode-mcp/internal/access/scope"
+	"claudecode-mcp/internal/git"
 	"claudecode-mcp/internal/git/revision"
 	"claudecode-mcp/internal/message/omit"
 )
@@ -54,6 +56,8 @@ type File struct {
 	IsOverLimit bool
 
 	stamp stamp
+	// canBeNamed is set if a diff that names the file would show it.
+	canBeNamed bool
 }
 
 // Patch describes the hunks of one file.
@@ -86,8 +90,14 @@ func Make(ctx context.Context, policy *access.Policy, request Request) (*Diff, e
 	if err != nil {
 		return nil, err
 	}
-	s := subject{selected, comparison, request, policy}
+	diff, err := subject{selected, comparison, request, policy}.make(ctx)
+	if errors.Is(err, git.ErrMissingObject) && comparison.Merge.Commit == "" {
+		return nil, fmt.Errorf("%w: `git diff --stat %.12s %.12s`", err, comparison.From, comparison.To)
+	}
+	return diff, err
+}
 
+func (s subject) make(ctx context.Context) (*Diff, error) {
 	found, err := collect(ctx, s)
 	if err != nil {
 		return nil, err

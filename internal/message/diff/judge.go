@@ -55,6 +55,7 @@ func judge(ctx context.Context, s subject, found inventory) (files []*file, clos
 			continue
 		}
 		f.Attributes = attributes[f.New.Name]
+		f.Generated = f.Generated && !found.changesAttributes
 		f.isNamed = slices.Contains(named, f.New.Name) || slices.Contains(named, f.Old.Name)
 		f.kind = f.foremostKind()
 		f.notShown = cmp.Or(f.obstacle, whyNotShown(f, found))
@@ -72,7 +73,7 @@ func admit(s subject, e entry) (*file, error) {
 		e.New = git.Version{Name: e.Old.Name}
 	}
 	oldPlace, refusal := admitVersion(s, e.Old)
-	if refusal != nil {
+	if refusal := cmp.Or(refusal, admitFormerNames(s, e.Old.Name)); refusal != nil {
 		return nil, refusal
 	}
 	if !s.Covers(e.Old.Name) {
@@ -93,6 +94,19 @@ func admit(s subject, e entry) (*file, error) {
 	}
 	f.stamp = stampOf(s.Path(e.New.Name))
 	return f, refusal
+}
+
+// admitFormerNames keeps a file closed into which an automatic merge has brought lines of a closed one.
+func admitFormerNames(s subject, name string) error {
+	for _, rename := range s.Merge.Renames {
+		if rename.New.Name != name {
+			continue
+		}
+		if _, err := admitVersion(s, rename.Old); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func admitVersion(s subject, version git.Version) (access.Place, error) {

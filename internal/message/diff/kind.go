@@ -21,8 +21,8 @@ const (
 )
 
 var (
-	testFolders = strings.Fields(`test tests __tests__ spec e2e testdata fixtures __snapshots__ androidTest`)
-	testName    = regexp.MustCompile(`^test_|[._](test|spec)\.|[a-z]Tests?\.(java|kt|cs|swift|scala|php)$`)
+	testFolders = strings.Fields(`test tests __tests__ e2e testdata __snapshots__ androidTest`)
+	testName    = regexp.MustCompile(`^test_.*\.py$|[._]test\.|\.spec\.|_spec\.rb$|[a-z]Tests?\.(java|kt|cs|swift|scala|php)$`)
 
 	codeExtensions = strings.Fields(`
 		.bash .bat .c .cc .cjs .cmd .cpp .cs .dart .ex .go .h .hpp .java .js .jsx .kt .lua .m .mjs .php .pl .ps1
@@ -30,7 +30,7 @@ var (
 	// buildFiles would pass for data by their extension.
 	buildFiles = strings.Fields(`package.json composer.json tsconfig.json CMakeLists.txt requirements.txt`)
 
-	dataFolders    = strings.Fields(`doc docs locale locales i18n translations`)
+	dataFolders    = strings.Fields(`doc docs locale locales i18n translations fixtures`)
 	dataExtensions = strings.Fields(`
 		.md .mdx .rst .adoc .txt .json .jsonl .csv .tsv .svg .snap .log .po .pot .strings .xcstrings .xlf .arb .resx`)
 )

@@ -10,7 +10,7 @@ import (
 func TestKinds(t *testing.T) {
 	for want, names := range map[kind]string{
 		source: `main.go Makefile Dockerfile chart/templates/a.yaml .github/workflows/ci.yml package.json CMakeLists.txt
-			docs/conf.py src/contest.py src/testing/clock.go Latest.java app/views/a.html.erb`,
+			docs/conf.py src/contest.py lib/spec/parser.rb api_spec.py test_mode.c app/fixtures/load.py src/testing/clock.go Latest.java app/views/a.html.erb`,
 		test:     `a_test.go tests/a.py test_a.py a.spec.ts spec/models/a_spec.rb src/test/java/A.java ViewTests.swift`,
 		data:     `README.md docs/a.html config/locales/de.yml res/values-de/strings.xml Localizable.xcstrings data.json`,
 		lockFile: `go.sum web/package-lock.json tests/Cargo.lock`,

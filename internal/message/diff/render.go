@@ -30,9 +30,6 @@ func render(s subject, found inventory, files []*file, closed omit.List) *Diff {
 	for _, name := range slices.Concat(found.uncommitted, found.otherInHead) {
 		diff.DiffersOnDisk[s.Path(name)] = true
 	}
-	for _, name := range found.dirtyNested {
-		diff.Unlisted.Add(s.Shown(name), omit.InSubmodule)
-	}
 	for _, f := range files {
 		if f.notShown != nil {
 			diff.NotShown.Add(f.title(), f.notShown)
@@ -41,7 +38,8 @@ func render(s subject, found inventory, files []*file, closed omit.List) *Diff {
 		}
 		path := s.Path(f.New.Name)
 		diff.Files = append(diff.Files, File{
-			Name: f.name, Path: path, Blob: f.New.Blob, OnDisk: !diff.DiffersOnDisk[path], Patch: f.Patch, stamp: f.stamp,
+			Name: f.name, Path: path, Blob: f.New.Blob, OnDisk: !diff.DiffersOnDisk[path], Patch: f.Patch,
+			stamp: f.stamp, canBeNamed: errors.Is(f.notShown, omit.NoRoom) || f.members != nil,
 			IsUnsent:    f.isUnsentSource(),
 			IsOverLimit: f.lacksRoom() && s.request.Room.claimOf(f).isDue,
 		})
@@ -58,7 +56,7 @@ func (f *file) isUnsentSource() bool {
 	if f.notShown == nil || f.kind != source || !f.New.Exists() {
 		return false
 	}
-	dispensable := []omit.Reason{omit.Generated, omit.Minified, omit.Renamed, omit.AlreadyThere}
+	dispensable := []omit.Reason{omit.Generated, omit.Minified, omit.Renamed, omit.AlreadyThere, omit.OneSide}
 	if slices.Contains(dispensable, omit.ReasonFor(f.notShown)) {
 		return false
 	}

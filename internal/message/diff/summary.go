@@ -44,7 +44,9 @@ func caveats(s subject, found inventory) string {
 func summary(s subject, found inventory, files []*file) string {
 	count := 0
 	for _, f := range files {
-		count += max(1, len(f.members))
+		if !errors.Is(f.notShown, omit.InSubmodule) {
+			count += max(1, len(f.members))
+		}
 	}
 	branch := cmp.Or(found.branch, "(none: HEAD is detached)")
 	all := fmt.Sprintf("Diff of %s, in %s on branch %s: %s.", s.compared(), s.Repo.Dir, branch, text.Count(count, "file"))
@@ -94,7 +96,9 @@ func checkoutRemark(s subject, found inventory) string {
 // checkNotEmpty refuses a diff that would tell Claude nothing.
 func checkNotEmpty(s subject, diff *Diff, files []*file) error {
 	isNews := func(f *file) bool {
-		silent := []omit.Reason{omit.AlreadyThere, omit.Conflict, omit.NeedsFilter, omit.ReasonFor(os.ErrPermission)}
+		silent := []omit.Reason{
+			omit.AlreadyThere, omit.Conflict, omit.NeedsFilter, omit.InSubmodule, omit.ReasonFor(os.ErrPermission),
+		}
 		return f.notShown == nil || !slices.Contains(silent, omit.ReasonFor(f.notShown))
 	}
 	if slices.ContainsFunc(files, isNews) {
@@ -102,7 +106,7 @@ func checkNotEmpty(s subject, diff *Diff, files []*file) error {
 	}
 	leftOut := slices.Concat(diff.Unlisted, diff.NotShown)
 	if slices.ContainsFunc(files, (*file).isUnsentSource) {
-		return fmt.Errorf("none of its changed source can be read. %s\n%s", diff.Summary, leftOut)
+		return fmt.Errorf("none of its changed source can be sent. %s\n%s", diff.Summary, leftOut)
 	}
 	if len(leftOut) > 0 {
 		return fmt.Errorf("%w. %s\n%s", ErrEmpty, diff.Summary, leftOut)

@@ -107,5 +107,6 @@ var isBase64 = func() (table [256]bool) {
 
 // looksEncoded tells base64 from a hash in hex, a long number, a gene or a row of equals signs.
 func looksEncoded(run []byte) bool {
-	return bytes.ContainsAny(run, "GHIJKLMNOPQRSTUVWXYZ") && bytes.ContainsAny(run, "ghijklmopqrstuvwxyz") && bytes.ContainsAny(run, "0123456789")
+	hasBothCases := bytes.ContainsAny(run, "GHIJKLMNOPQRSTUVWXYZ") && bytes.ContainsAny(run, "ghijklmopqrstuvwxyz")
+	return hasBothCases && bytes.ContainsAny(run, "0123456789")
 }

@@ -17,7 +17,8 @@ type Range struct {
 
 var (
 	rangeSuffix = regexp.MustCompile(`(?s)^(.+):(?:(\d+)|(\d+)-(\d*)|-(\d+))$`)
-	errNoRange  = errors.New("that is no range. Lines count from 1. Write path:10-40, path:4800- for the rest, or path:-200 for the last 200")
+	errNoRange  = errors.New("that is no range. Lines count from 1. " +
+		"Write path:10-40, path:4800- for the rest, or path:-200 for the last 200")
 )
 
 // AllLines is the resolved range of a whole file.

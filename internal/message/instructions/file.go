@@ -20,13 +20,13 @@ import (
 const (
 	maxBytes = 1 << 20
 	maxHops  = 4
-	// anywhere is the limit of the user's own files.
+	// anywhere is the file.limit of the user's own instructions, whose imports may lie anywhere.
 	anywhere = ""
 )
 
 var errTooMuch = fmt.Errorf("all instructions together may have %s", text.Size(maxBytes))
 
-// file is one that may be given to Claude.
+// file is a file of instructions that the policy has admitted.
 type file struct {
 	document
 	path string
@@ -146,7 +146,8 @@ func (l *Loader) resolve(path, limit string) string {
 		return ""
 	}
 	isExcluded := func(glob string) bool {
-		return doublestar.MatchUnvalidated(glob, filepath.ToSlash(path)) || doublestar.MatchUnvalidated(glob, filepath.ToSlash(resolved))
+		matches := func(path string) bool { return doublestar.MatchUnvalidated(glob, filepath.ToSlash(path)) }
+		return matches(path) || matches(resolved)
 	}
 	if !paths.IsDir(resolved) && slices.ContainsFunc(l.policy.ExcludedInstructions, isExcluded) {
 		return ""

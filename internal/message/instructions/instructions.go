@@ -77,7 +77,7 @@ func (l *Loader) Start(files []string) string {
 	return l.handOut()
 }
 
-// For returns those that a further file brings.
+// For returns the instructions for one more file, without those that have been returned before.
 func (l *Loader) For(file string) string {
 	l.mu.Lock()
 	defer l.mu.Unlock()

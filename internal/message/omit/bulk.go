@@ -10,12 +10,15 @@ import (
 )
 
 var (
-	lockNames = strings.Fields(`go.sum go.work.sum package-lock.json npm-shrinkwrap.json pnpm-lock.yaml bun.lockb package.resolved pylock.toml conda-lock.yml`)
+	lockNames = strings.Fields(`
+		go.sum go.work.sum package-lock.json npm-shrinkwrap.json pnpm-lock.yaml bun.lockb package.resolved
+		pylock.toml conda-lock.yml`)
 	// lockEndings take in Cargo.lock, yarn.lock, uv.lock, packages.lock.json and their like.
 	lockEndings     = strings.Fields(`.lock .lockfile .lock.json .lock.hcl`)
-	minifiedEndings = strings.Fields(`.min.js .min.mjs .min.cjs .min.css -min.js .js.map .mjs.map .cjs.map .css.map .ts.map`)
-	minifiable      = strings.Fields(`.js .mjs .cjs .css`)
-	mediaEndings    = strings.Fields(`.png .jpg .jpeg .gif .webp .pdf`)
+	minifiedEndings = strings.Fields(`
+		.min.js .min.mjs .min.cjs .min.css -min.js .js.map .mjs.map .cjs.map .css.map .ts.map`)
+	minifiable   = strings.Fields(`.js .mjs .cjs .css`)
+	mediaEndings = strings.Fields(`.png .jpg .jpeg .gif .webp .pdf`)
 )
 
 // Bulk tells by its name and attributes whether a program wrote a file. It returns nil if not.

@@ -31,7 +31,8 @@ const (
 	Media       Reason = "images and PDFs"
 	Corrupt     Reason = "images and PDFs that cannot be sent"
 	Binary      Reason = "binary, or UTF-16 without a BOM"
-	Conflict    Reason = "in conflict, so nothing of them is staged"
+	Conflict    Reason = "in conflict, so nothing of them is staged; settle them and `git add` them"
+	OneSide     Reason = "in conflict, as when one side deleted them, and settled by keeping one side's file"
 	NeedsFilter Reason = "they need a filter of the repository's own, which runs only with --trust-project"
 	InSubmodule Reason = "changes inside submodules and nested repositories; for those use HEAD -- FOLDER"
 
