@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -109,11 +110,8 @@ func (r *Repo) Tree(ctx context.Context, commit, name string) ([]Version, error)
 	return files, err
 }
 
-// IgnoresDir reports whether git ignores Dir, or a folder above it.
+// IgnoresDir reports whether git ignores a new file in Dir, as under "tmp/" or "tmp/*".
 func (r *Repo) IgnoresDir(ctx context.Context) (bool, error) {
-	if r.Dir == r.Root {
-		return false, nil
-	}
-	ignored, err := r.query(ctx, "check-ignore", "--no-index", r.Dir)
+	ignored, err := r.query(ctx, "check-ignore", "--no-index", filepath.Join(r.Dir, "any"))
 	return ignored != "", err
 }

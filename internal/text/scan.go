@@ -14,9 +14,12 @@ const MaxLineBytes = 32 << 20
 
 const scanBytes = 64 << 10
 
+// UTF16 is the Format.Encoding of either byte order.
+const UTF16 = "UTF-16"
+
 // Format is how a text was saved. The zero value is plain UTF-8.
 type Format struct {
-	// Encoding is "UTF-8 with a BOM", "UTF-16", or "".
+	// Encoding is "UTF-8 with a BOM", UTF16, or "".
 	Encoding string
 	// OnlyCR is set if a lone CR ends each line, as on an old Mac.
 	OnlyCR bool
@@ -72,7 +75,7 @@ func formatOf(start []byte) Format {
 		format.Encoding = "UTF-8 with a BOM"
 	}
 	if bytes.HasPrefix(start, []byte("\xff\xfe")) || bytes.HasPrefix(start, []byte("\xfe\xff")) {
-		format.Encoding = "UTF-16"
+		format.Encoding = UTF16
 	}
 	return format
 }

@@ -6,17 +6,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
+	"io"
 	"strings"
 
 	"claudecode-mcp/internal/access"
 	"claudecode-mcp/internal/access/scope"
 	"claudecode-mcp/internal/git"
-	"claudecode-mcp/internal/git/revision"
 	"claudecode-mcp/internal/message/diff"
 	"claudecode-mcp/internal/message/excerpt"
 	"claudecode-mcp/internal/message/omit"
 	"claudecode-mcp/internal/paths"
+	"claudecode-mcp/internal/text"
 )
 
 // This file has the git tool's actions on one file.
@@ -37,7 +37,11 @@ func commitOf(ctx context.Context, repo *git.Repo, rev string) (string, error) {
 	if rev == "staged" {
 		return "", nil
 	}
-	return revision.Commit(ctx, repo, rev)
+	commit, err := repo.Commit(ctx, rev)
+	if commit == "" && err == nil {
+		err = fmt.Errorf("%.100q is not a commit. Here rev is one commit, a branch or staged", rev)
+	}
+	return commit, err
 }
 
 // versionAt returns the one file that a scope names, as it is at a commit or in the index.
@@ -94,31 +98,39 @@ func (s *Set) show(ctx context.Context, args gitArgs) (string, error) {
 	return s.showLines(ctx, file, args)
 }
 
-// wantedLines reads an offset as Read does: as the first line.
-func (a gitArgs) wantedLines() excerpt.Range {
-	if a.lines.IsWhole() && a.Offset > 0 {
-		return excerpt.Range{First: int(a.Offset), Last: math.MaxInt}
-	}
-	return a.lines
-}
-
 func (a gitArgs) moreFrom(line int) string {
 	return fmt.Sprintf("[Cut. For more, use path %s:%d-]\n", a.Path, line)
 }
 
 func (s *Set) showLines(ctx context.Context, file version, args gitArgs) (string, error) {
-	lines, err := excerpt.Read(ctx, file.place, args.wantedLines(), maxOutputBytes)
+	lines, err := excerpt.Read(ctx, file.place, args.lines, maxOutputBytes)
 	if err != nil {
 		return "", err
+	}
+	if lines.Cut && lines.Last == 0 {
+		return showLongLine(ctx, file, args, lines.First)
+	}
+	if args.Offset > 0 {
+		return "", fmt.Errorf("to start at a line, use path %s:%d- and no offset", args.Path, args.Offset)
 	}
 	s.seen.AddLines(file.place.Path, file.Blob, lines.First, lines.Last)
 	if !lines.Cut {
 		return cmp.Or(string(lines.Text), "[The file is empty.]"), nil
 	}
-	if lines.Last == 0 {
-		return fmt.Sprintf("[Line %d is too long to show.]\n%s", lines.First, args.moreFrom(lines.First+1)), nil
-	}
 	return string(lines.Text) + args.moreFrom(lines.Last+1), nil
+}
+
+// showLongLine pages through a line that does not fit in one result.
+func showLongLine(ctx context.Context, file version, args gitArgs, number int) (string, error) {
+	line, err := excerpt.Read(ctx, file.place, excerpt.Range{First: number, Last: number}, maxPatchBytes)
+	if err != nil || line.Cut {
+		return "", cmp.Or(err, fmt.Errorf("line %d has over %s. Use grep with -o", number, text.Size(maxPatchBytes)))
+	}
+	output, _, end := page(string(line.Text), args.Offset)
+	if end == len(line.Text) {
+		output += fmt.Sprintf("[If there are more lines, use path %s:%d- and no offset]", args.Path, number+1)
+	}
+	return output, nil
 }
 
 // versionOnDisk is versionAt for the file as Read shows it, so that the numbers of its lines agree.
@@ -145,7 +157,11 @@ func (s *Set) blame(ctx context.Context, args gitArgs) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	lines, err := excerpt.Read(ctx, file.place, args.wantedLines(), maxOutputBytes)
+	format, _ := file.place.Scan(func([]byte) error { return io.EOF }) // The first block tells the format.
+	if format.Encoding == text.UTF16 || format.OnlyCR {
+		return "", errors.New("git miscounts the lines of a file in UTF-16 or with lone CRs. Use log with its path")
+	}
+	lines, err := excerpt.Read(ctx, file.place, args.lines, maxOutputBytes)
 	if err != nil || lines.Last == 0 {
 		return "", cmp.Or(err, errors.New("the file is empty, or its first line is too long"))
 	}
@@ -178,15 +194,19 @@ func (s *Set) versionToBlame(ctx context.Context, selected *scope.Scope, rev str
 		file, err := s.versionOnDisk(ctx, selected)
 		return file, "", err
 	}
-	commit, err := revision.Commit(ctx, selected.Repo, rev)
-	if err != nil {
-		return version{}, "", err
+	commit, err := commitOf(ctx, selected.Repo, rev)
+	if commit == "" {
+		return version{}, "", cmp.Or(err, errors.New("blame takes a commit, or no rev for the file on disk"))
 	}
 	file, err := s.versionAt(ctx, selected, commit)
 	return file, commit, err
 }
 
 func writeBlame(out *strings.Builder, commit git.Commit) {
+	if strings.Trim(commit.ID, "0") == "" {
+		out.WriteString("Not committed:\n")
+		return
+	}
 	if commit.IsOldest {
 		fmt.Fprintf(out, "Author unknown: %s or earlier, where this shallow clone ends\n", commit.ID)
 		return

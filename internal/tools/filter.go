@@ -21,6 +21,7 @@ var fileTypes = map[string]string{
 
 var (
 	plainTypes = strings.Fields(`cs dart go json lua php rst scala sql svelte swift tf toml txt vue xml zig`)
+	wholeNames = map[string]string{"ruby": ",Gemfile,Rakefile,config.ru"}
 	// globInList ends at a space or a comma, unless that is in braces.
 	globInList = regexp.MustCompile(`(?:\{[^}]*\}|[^\s,])+`)
 )
@@ -34,7 +35,7 @@ type filter struct {
 func parseFilter(globs, fileType string) (filter, error) {
 	f := filter{fileType: glob.All}
 	if extensions, known := fileTypes[fileType]; known {
-		f.fileType = glob.Pattern("**/*.{" + extensions + "}")
+		f.fileType = glob.Pattern("**/{*.{" + extensions + "}" + wholeNames[fileType] + "}")
 	} else if slices.Contains(plainTypes, fileType) {
 		f.fileType = glob.Pattern("**/*." + fileType)
 	} else if fileType != "" {

@@ -36,7 +36,7 @@ func withContext(name string, content []byte, hits []pattern.Hit, before, after,
 			shown = fmt.Sprintf("%d:%s", number, clipped(line, hits[0].Column))
 			lastHit = number
 			hits = hits[1:]
-		} else if len(line) > len("\n") {
+		} else if len(bytes.TrimRight(line, "\r\n")) > 0 {
 			shown = fmt.Sprintf("%d-%s", number, clipped(line, 0))
 		}
 		results = append(results, result{name, shown})

@@ -8,12 +8,14 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"strings"
 	"sync"
 
 	"claudecode-mcp/internal/access"
 	"claudecode-mcp/internal/claude/wire"
+	"claudecode-mcp/internal/git"
 	"claudecode-mcp/internal/message/diff"
 )
 
@@ -86,7 +88,11 @@ func run[T any](ctx context.Context, input []byte, tool func(context.Context, T)
 	if err := decoder.Decode(&args); err != nil {
 		return "", fmt.Errorf("the arguments do not fit the schema: %w", err)
 	}
-	return tool(ctx, args)
+	output, err := tool(ctx, args)
+	if errors.Is(err, git.ErrNoRepository) {
+		return "", fmt.Errorf("the path %w. Give one that is, or leave out rev", git.ErrNoRepository)
+	}
+	return output, err
 }
 
 // count is a number that a model may also write as a string.

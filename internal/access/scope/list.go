@@ -49,6 +49,8 @@ type lister struct {
 	Query
 	policy *access.Policy
 	found  Listing
+	// isInIgnored is set if Folder is ignored. No .gitignore below it counts then.
+	isInIgnored bool
 }
 
 // List follows no link. It enters submodules and nested repositories, by their own rules.
@@ -101,12 +103,13 @@ func (l *lister) askWithoutRepository(ctx context.Context, root, dir string) err
 }
 
 func (l *lister) askGit(ctx context.Context, repo *git.Repo) error {
-	if l.IsSearch && repo.Dir == l.Folder.Real {
+	if l.IsSearch && repo.Dir == l.Folder.Real && l.Folder.Real != l.Folder.Root {
 		isIgnored, err := repo.IgnoresDir(ctx)
 		if err != nil {
 			return err
 		}
 		if isIgnored {
+			l.isInIgnored = true
 			return l.walk(ctx, "")
 		}
 	}
@@ -174,10 +177,10 @@ func (l *lister) enterNested(ctx context.Context, dir string) error {
 
 func (l *lister) walk(ctx context.Context, dir string) error {
 	full := l.path(dir)
-	if paths.Exists(filepath.Join(full, ".git")) && git.Root(full) == full {
+	if !l.isInIgnored && paths.Exists(filepath.Join(full, ".git")) && git.Root(full) == full {
 		return l.askRepository(ctx, full)
 	}
-	if hasGitRules(full) {
+	if !l.isInIgnored && hasGitRules(full) {
 		return l.askWithoutRepository(ctx, full, full)
 	}
 	entries, err := os.ReadDir(full)

@@ -6,51 +6,47 @@ import (
 	"slices"
 )
 
-// keyState is where a Masker stands in a PEM or PGP private key.
-type keyState int
-
-const (
-	outsideKey keyState = iota
-	// afterHeader may also be code that merely names the header.
-	afterHeader
-	inKey
-)
-
 const (
 	keyKind = "private key"
-	// maxQuotingBytes is what may stand around a key's line, such as sb.append("\n");
-	maxQuotingBytes = 40
+	// keyReach is how many lines after a header, or after a line of its key, more of the key may stand.
+	// Between them are fields such as "Version: 1", or the code that builds the key line by line.
+	keyReach = 8
 )
 
 var (
-	keyWords  = []byte("PRIVATE KEY")
-	keyHeader = regexp.MustCompile(`BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----`)
-	keyFooter = regexp.MustCompile(`-----END [A-Z0-9 ]*PRIVATE KEY`)
-	// keyField stands between the header and the key, as "Proc-Type: 4,ENCRYPTED" does.
-	keyField = regexp.MustCompile(`(?:Proc-Type|DEK-Info|Version|Comment): [^\\]*`)
-	// keyLine starts with a letter or a digit, which a row of slashes lacks.
-	keyLine = regexp.MustCompile(`([A-Za-z0-9](?:[A-Za-z0-9+/=]|\\/){31,})`)
-	// keyPiece is base64 that starts a line or a string, or follows a space or an escape such as \n.
-	keyPiece = regexp.MustCompile("(?:^|[\\s\"'`>;#]|\\\\[nr])((?:[A-Za-z0-9+/=]|\\\\/){4,})")
-	// noWords is a line with only quotes, escapes and the like.
-	noWords = regexp.MustCompile(`^(?:\W|\\[nr])*$`)
+	keyWord = []byte("PRIVATE")
+	// In a URL, a space is written as "+" or "%20".
+	keyHeader = regexp.MustCompile(`BEGIN[A-Z0-9 +%]+PRIVATE[ +%20]+KEY(?: BLOCK)?-----`)
+	keyFooter = regexp.MustCompile(`-----END[A-Z0-9 +%]+PRIVATE[ +%20]+KEY`)
+	// base64Run leaves out an escaped newline before it, and takes in the escapes for "/" and "+".
+	base64Run = regexp.MustCompile(`(?:\\[nr]|%0[AD])?((?:[A-Za-z0-9+/]|\\/|\\u002[BbFf]|%2[BF]){4,}={0,2})`)
+	// notInNames is in nearly all base64, and in hardly any word or name of a program.
+	notInNames = regexp.MustCompile(`[A-Z]{2}|[+=]`)
 )
+
+// keyState is where a Masker stands in a PEM or PGP private key.
+type keyState struct {
+	// reach counts down from keyReach. It is 0 outside a key.
+	reach int
+	// hasBegun is set once base64 has followed the header. Until then, code may merely name the header.
+	hasBegun bool
+}
 
 // maskKey masks what a line holds of private keys. A line of JSON may hold several whole ones.
 func (m *Masker) maskKey(line []byte) []byte {
-	if m.key == outsideKey && !bytes.Contains(line, keyWords) {
+	if m.key.reach == 0 && !bytes.Contains(line, keyWord) {
 		return line
 	}
 	var masked []byte
 	for len(line) > 0 {
-		if m.key == outsideKey {
+		if m.key.reach == 0 {
 			header := keyHeader.FindIndex(line)
 			if header == nil {
 				break
 			}
 			masked = append(masked, line[:header[1]]...)
 			line = line[header[1]:]
-			m.key = afterHeader
+			m.key = keyState{reach: keyReach}
 		}
 		body := line
 		footer := keyFooter.FindIndex(line)
@@ -60,7 +56,7 @@ func (m *Masker) maskKey(line []byte) []byte {
 		masked = append(masked, m.maskKeyBody(body)...)
 		line = line[len(body):]
 		if footer != nil {
-			m.key = outsideKey
+			m.key.reach = 0
 		}
 	}
 	return slices.Concat(masked, line)
@@ -68,28 +64,24 @@ func (m *Masker) maskKey(line []byte) []byte {
 
 // maskKeyBody takes text of one line that follows a header, and has no footer.
 func (m *Masker) maskKeyBody(body []byte) []byte {
-	withoutFields := keyField.ReplaceAll(body, nil)
-	if noWords.Match(withoutFields) {
-		return body
+	m.key.reach--
+	if keyHeader.Match(body) {
+		m.key.reach = keyReach
 	}
-	if isMostlyKey(withoutFields) {
-		m.key = inKey
-		body = m.replace(body, keyPiece, keyKind)
-		return m.replace(body, keyLine, keyKind) // It may follow quoting that keyPiece does not know.
-	}
-	isShortLastLine := m.key == inKey
-	m.key = outsideKey
-	if isShortLastLine {
-		return m.replace(body, keyPiece, keyKind)
-	}
-	return body
+	return m.replace(body, base64Run, keyKind, func(run []byte) bool {
+		if isKeyLine(run) {
+			m.key = keyState{reach: keyReach, hasBegun: true}
+			return true
+		}
+		return m.key.hasBegun && notInNames.Match(run) // The last line is short.
+	})
 }
 
-func isMostlyKey(body []byte) bool {
-	keyBytes := 0
-	for _, line := range keyLine.FindAll(body, -1) {
-		keyBytes += len(line)
+// isKeyLine tells a full line of a key, which usually has 64 characters, from a long name or a row of slashes.
+func isKeyLine(run []byte) bool {
+	if len(bytes.Trim(run, "/+")) >= 60 {
+		return true
 	}
-	quoting := len(bytes.TrimSpace(body)) - keyBytes
-	return keyBytes > 0 && quoting < max(maxQuotingBytes, keyBytes)
+	isLong := len(run) >= 48 || len(run) >= 32 && bytes.ContainsAny(run, "0123456789")
+	return isLong && len(bytes.Trim(run, "/+")) > 0 && notInNames.Match(run)
 }

@@ -45,7 +45,7 @@ type Masker struct {
 
 // Mask takes the text's next whole lines. It does not change them in place.
 func (m *Masker) Mask(lines []byte) []byte {
-	mayHoldKey := m.key != outsideKey || bytes.Contains(lines, keyWords)
+	mayHoldKey := m.key.reach > 0 || bytes.Contains(lines, keyWord)
 	if !mayHoldKey && !mayHoldToken(lines) {
 		return lines
 	}
@@ -60,13 +60,13 @@ func (m *Masker) Mask(lines []byte) []byte {
 	return masked
 }
 
-// replace masks the first group of each match of pattern.
-func (m *Masker) replace(line []byte, pattern *regexp.Regexp, kind string) []byte {
+// replace masks the first group of each match of pattern, if isSecret says so.
+func (m *Masker) replace(line []byte, pattern *regexp.Regexp, kind string, isSecret func([]byte) bool) []byte {
 	var masked []byte
 	copied := 0
 	for _, match := range pattern.FindAllSubmatchIndex(line, -1) {
 		start, end := match[2], match[3]
-		if isPlaceholder(line[start:end]) {
+		if !isSecret(line[start:end]) {
 			continue
 		}
 		m.Found = true
@@ -84,8 +84,4 @@ func checksum(secret []byte) []byte {
 	}
 	sum := sha256.Sum256(secret)
 	return sum[:2]
-}
-
-func isPlaceholder(token []byte) bool {
-	return bytes.Contains(token, []byte("EXAMPLE")) || bytes.Contains(bytes.ToLower(token), []byte("xxxxxxxxxxxx"))
 }

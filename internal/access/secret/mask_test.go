@@ -18,15 +18,20 @@ var (
 func TestMask(t *testing.T) {
 	const key = "[masked private key]"
 	for text, want := range map[string]string{
-		`token = "ghp_` + body[:36] + `"`:                          `token = "[masked GitHub token]"`,
-		`{"A":"x\nsk-ant-api03-` + body + `"}`:                     `{"A":"x\n[masked Anthropic key]"}`,
-		"AKIA" + "Q7SECRETQ7SECRET,":                               "[masked AWS key],",
-		"aws_secret_access_key = " + body[:40]:                     "aws_secret_access_key = [masked AWS secret]",
-		"url: https://x:glpat-" + body[:20] + "@host":              "url: https://x:[masked GitLab token]@host",
-		header + "\n" + keyRow + "\nSECRET==\n" + footer + "\nx\n": header + "\n" + key + "\n" + key + "\n" + footer + "\nx\n",
-		`"` + header + `\n` + keyRow + `\n` + footer + `\n"`:       `"` + header + `\n` + key + `\n` + footer + `\n"`,
-		"k: |\r\n  " + header + "\r\n  " + keyRow + "\r\n":         "k: |\r\n  " + header + "\r\n  " + key + "\r\n",
-		`"` + header + "\\n\" +\n\"" + keyRow + `\n" +`:            `"` + header + "\\n\" +\n\"" + key + `\n" +`,
+		`token = "ghp_` + body[:36] + `"`:                                                            `token = "[masked GitHub token]"`,
+		`{"A":"x\nsk-ant-api03-` + body + `"}`:                                                       `{"A":"x\n[masked Anthropic key]"}`,
+		"AKIA" + "Q7SECRETQ7SECRET,":                                                                 "[masked AWS key],",
+		"aws_secret_access_key = " + body[:40]:                                                       "aws_secret_access_key = [masked AWS secret]",
+		"url: https://x:glpat-" + body[:20] + "@host":                                                "url: https://x:[masked GitLab token]@host",
+		header + "\n" + keyRow + "\nSECRET==\n" + footer + "\nx\n":                                   header + "\n" + key + "\n" + key + "\n" + footer + "\nx\n",
+		`"` + header + `\n` + keyRow + `\n` + footer + `\n"`:                                         `"` + header + `\n` + key + `\n` + footer + `\n"`,
+		"k: |\r\n  " + header + "\r\n  " + keyRow + "\r\n":                                           "k: |\r\n  " + header + "\r\n  " + key + "\r\n",
+		`"` + header + "\\n\" +\n\"" + keyRow + `\n" +`:                                              `"` + header + "\\n\" +\n\"" + key + `\n" +`,
+		"\x1b[32mghp_" + body[:36]:                                                                   "\x1b[32m[masked GitHub token]",
+		`"` + header + `\n` + keyRow[:10] + `\u002B` + keyRow + `\nQZ==\n"`:                          `"` + header + `\n` + key + `\nQZ==\n"`,
+		`echo "` + header + "\" >> id && \\\necho \"" + keyRow + "\" >> id\necho \"SECRET\" >> id\n": `echo "` + header + "\" >> id && \\\necho \"" + key + "\" >> id\necho \"" + key + "\" >> id\n",
+		strings.ReplaceAll(header, " ", "%20") + "%0A" + keyRow + "%2B" + keyRow:                     strings.ReplaceAll(header, " ", "%20") + "%0A" + key,
+		header + "<br>\n" + keyRow + "<br>\n":                                                        header + "<br>\n" + key + "<br>\n",
 	} {
 		if got := hexPart.ReplaceAllString(Mask(text), "]"); got != want {
 			t.Errorf("%q:\n got %q\nwant %q", text, got, want)
@@ -39,6 +44,8 @@ func TestSourceIsNotMasked(t *testing.T) {
 		"// ends at " + footer + "\n" + strings.Repeat("/", 80) + "\n",
 		"// starts at " + header + "\n" + strings.Repeat("/", 80) + "\nint parse_the_key(void);\n",
 		`if strings.HasPrefix(pem, "` + header + `") {` + "\n\treturn parsePrivateKey(pem)\n}\n",
+		"`" + header + `\n${exportedPrivateKeyAsBase64String}\n` + footer + "`;\nPrivateKey key = load(pem);\n",
+		"ASIAPACIFICSOUTHEAST",
 		"-----BEGIN CERTIFICATE-----\n" + keyRow + "\n-----END CERTIFICATE-----\n",
 		"AKIA" + "IOSFODNN7EXAMPLE ghp_" + strings.Repeat("x", 36) + " ghp_short task-proj-" + body,
 	} {

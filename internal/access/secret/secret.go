@@ -19,19 +19,22 @@ var (
 		\.env(rc|[._-].*)? \.dev\.vars(\..*)? .*\.(env|pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|kubeconfig)
 		.*\.tfvars(\.json)? .*\.tfstate(\.\d+)? id_(rsa|dsa|ecdsa|ed25519)(_sk)? _netrc \.?credentials \.secrets
 		\.(netrc|npmrc|pypirc|pgpass|htpasswd|git-credentials|vault-token|dockercfg|s3cfg|boto|my\.cnf)
-		kubeconfig(\.json|\.ya?ml)? client_secret.*\.json service[_-]?account.*\.json`) + `$`)
+		kubeconfig(\.json|\.ya?ml)? client_secret.*\.json service[_-]?account.*\.json
+		\.?vault[_-]pass(word)?(\.txt)? local\.settings\.json env\.(local|dev|development|staging|prod|production)`) + `$`)
 	// settingsName matches settings that are merely called secrets, such as app-secrets.prod.yml.
 	settingsName = regexp.MustCompile(`^(.*[._-])?(credentials|secrets?)(\.\w+)?` + settingsExtension)
 	settingsFile = regexp.MustCompile(`^[^.]+$|` + settingsExtension)
 	// exampleName has the word last, or before an extension: sample-app.tfvars is no sample.
-	exampleName  = regexp.MustCompile(`(^|[._-])(example|sample|template|tmpl|tpl|dist|defaults)(\.|$)|\.schema\b`)
-	codeName     = regexp.MustCompile(`\.([cm]?[jt]s|py|go|rb|rs|php|md)$`)
-	backupSuffix = regexp.MustCompile(`(~|\.(bak|backup|old|orig))$`)
+	exampleName = regexp.MustCompile(`(^|[._-])(example|sample|template|tmpl|tpl|dist|defaults)(\.|$)|\.schema\b`)
+	// referenceName is a Kubernetes resource that only points to a secret, or holds it encrypted.
+	referenceName = regexp.MustCompile(`(external|sealed)-?secrets?\.ya?ml$`)
+	codeName      = regexp.MustCompile(`\.([cm]?[jt]s|py|go|rb|rs|php|md)$`)
+	backupSuffix  = regexp.MustCompile(`(~|\.(bak|backup|old|orig))$`)
 
 	storePaths = strings.Fields(`
 		/.claude/settings.local.json /.kube/config /.docker/config.json /.codex/auth.json /.gemini/oauth_creds.json`)
-	// codeFolders hold YAML that is a program, such as Helm's templates/secret.yaml.
-	codeFolders = []string{"/templates/", "/.github/workflows/", "/.github/actions/"}
+	// codeFolders hold YAML that is a program or its text, such as Helm's templates/secret.yaml.
+	codeFolders = []string{"/templates/", "/tasks/", "/locales/", "/.github/workflows/", "/.github/actions/"}
 	// projectFiles may lie in a module that is called secrets.
 	projectFiles = strings.Fields(`
 		makefile dockerfile license readme owners build gemfile rakefile package.json tsconfig.json project.json
@@ -39,7 +42,7 @@ var (
 	// nameHints spare most names the regular expressions, which take longer than reading the file.
 	nameHints = strings.Fields(`
 		env vars pem key .p8 .p12 pfx ppk jks kdbx kube tfstate id_ rc pgpass passwd cred token dockercfg s3cfg
-		boto cnf secret service`)
+		boto cnf secret service vault settings`)
 )
 
 const settingsExtension = `\.(json|ya?ml|toml|ini|cfg|conf|properties|xml|txt|csv)$`
@@ -60,7 +63,7 @@ func Named(root, file string) bool {
 		return false
 	}
 	name = backupSuffix.ReplaceAllString(name, "")
-	if exampleName.MatchString(name) || codeName.MatchString(name) {
+	if exampleName.MatchString(name) || codeName.MatchString(name) || referenceName.MatchString(name) {
 		return false
 	}
 	if storeName.MatchString(name) {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"regexp"
 	"sync"
+	"unicode"
 )
 
 // tokenForm is a kind of token that nothing else looks like.
@@ -14,8 +15,9 @@ type tokenForm struct {
 	pattern func() *regexp.Regexp
 }
 
-// tokenStart keeps a form from matching inside a word. An escape such as \n or %20 ends a word.
-const tokenStart = `(?:^|[^A-Za-z0-9]|\\[nrt]|%[0-9A-F]{2})`
+// tokenStart keeps a form from matching inside a word. An escape such as \n, %20 or a colour code
+// ends a word.
+const tokenStart = `(?:^|[^A-Za-z0-9]|\\[nrt]|%[0-9A-F]{2}|\[[\d;]*m|\\u[0-9a-fA-F]{4})`
 
 // form takes a pattern whose first group is the secret. It is compiled at its first use.
 func form(kind, hint, pattern string) tokenForm {
@@ -42,6 +44,9 @@ var tokenForms = []tokenForm{
 	form("PyPI token", "pypi-AgE", `(pypi-AgE[\w-]{50,})`),
 	form("Hugging Face token", "hf_", `(hf_[A-Za-z0-9]{34})\b`),
 	form("SendGrid key", "SG.", `(SG\.[\w-]{22}\.[\w-]{43})`),
+	form("Docker token", "dckr_pat_", `(dckr_pat_[\w-]{27,})`),
+	form("Vault token", "hvs.", `(hvs\.CAES[\w-]{80,}|hvs\.[A-Za-z0-9]{24}\b)`),
+	form("Shopify token", "shp", `(shp(?:at|ca|pa|ss)_[0-9a-fA-F]{32})`),
 	form("DigitalOcean token", "_v1_", `(do[opr]_v1_[0-9a-f]{64})`),
 	form("private key", "AGE-SECRET-KEY-1", `(AGE-SECRET-KEY-1[A-Z0-9]{58})`),
 	// A PEM key in base64, as in a Kubernetes Secret: "-----BEGIN ", then PRIVATE, RSA, EC or OPENSSH.
@@ -51,10 +56,18 @@ var tokenForms = []tokenForm{
 func (m *Masker) maskTokens(line []byte) []byte {
 	for _, form := range tokenForms {
 		if bytes.Contains(line, form.hint) {
-			line = m.replace(line, form.pattern(), form.kind)
+			line = m.replace(line, form.pattern(), form.kind, isRealToken)
 		}
 	}
 	return line
+}
+
+// isRealToken is false for a placeholder, and for a word in capitals such as ASIAPACIFICSOUTHEAST.
+func isRealToken(token []byte) bool {
+	if bytes.Contains(token, []byte("EXAMPLE")) || bytes.Contains(bytes.ToLower(token), []byte("xxxxxxxxxxxx")) {
+		return false
+	}
+	return bytes.ContainsFunc(token, func(r rune) bool { return !unicode.IsUpper(r) })
 }
 
 // mayHoldToken is a quick test, since a search runs it on every byte of a project. It looks only at

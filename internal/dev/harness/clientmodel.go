@@ -89,11 +89,15 @@ func messagesReply(w http.ResponseWriter, b Block, turn int) {
 	stream(w, APIRequest{Model: "claude-sonnet-5-5"}, turn, Reply{Blocks: []Block{b}})
 }
 
-// responsesReply speaks OpenAI's Responses API. Codex's tool takes JavaScript, not JSON.
+// responsesReply speaks OpenAI's Responses API. Codex's own tool takes JavaScript, and one named
+// "namespace.name" takes JSON.
 func responsesReply(w http.ResponseWriter, b Block, turn int) {
 	item := fmt.Sprintf(`{"type":"message","role":"assistant","content":[{"type":"output_text","text":%s}]}`, text.Quote(b.Text))
 	if b.Tool != "" {
 		item = fmt.Sprintf(`{"type":"custom_tool_call","call_id":"call_%d","name":%s,"input":%s}`, turn, text.Quote(b.Tool), text.Quote(b.Text))
+	}
+	if namespace, name, isFunction := strings.Cut(b.Tool, "."); isFunction {
+		item = fmt.Sprintf(`{"type":"function_call","call_id":"call_%d","namespace":%q,"name":%q,"arguments":%s}`, turn, namespace, name, text.Quote(b.Text))
 	}
 	fmt.Fprintf(w, "data: {\"type\":\"response.output_item.done\",\"item\":%s}\n\n", item)
 	fmt.Fprintf(w, "data: {\"type\":\"response.completed\",\"response\":{\"id\":\"resp_%d\"}}\n\n", turn)

@@ -33,7 +33,8 @@ type Pattern struct {
 	regexp *regexp.Regexp
 	// unicode is set if the pattern has \b, which in Go's engine knows only ASCII.
 	unicode *regexp2.Regexp
-	wantsCR bool
+	// stripsCR is set if the pattern matches the end of a line, and does not look for a CR.
+	stripsCR bool
 }
 
 // Hit is a line that matches.
@@ -60,9 +61,10 @@ func Compile(written string, options Options) (*Pattern, error) {
 	translated = "(?" + flags + ")" + translated
 	tree, err := syntax.Parse(translated, syntax.Perl)
 	if problem, ok := errors.AsType[*syntax.Error](err); ok {
-		return nil, fmt.Errorf("the pattern is wrong: %s. Write a plain bracket as \\(; there is no lookaround", problem.Code)
+		return nil, fmt.Errorf("the pattern is wrong: %s. Use RE2's syntax, and put \\ before a plain bracket", problem.Code)
 	}
-	p := &Pattern{Options: options, Needles: required(tree), wantsCR: strings.Contains(written, `\r`)}
+	p := &Pattern{Options: options, Needles: required(tree)}
+	p.stripsCR = (holds(tree, isLineEnd) || holds(tree, isNewline)) && !strings.Contains(written, `\r`)
 	if !options.Multiline && holds(tree, isNewline) {
 		return nil, errors.New(`the pattern has \n. Set multiline`)
 	}
@@ -79,7 +81,7 @@ func Compile(written string, options Options) (*Pattern, error) {
 
 // Prepare lets "$" match before a CRLF, unless the pattern looks for a CR.
 func (p *Pattern) Prepare(content []byte) []byte {
-	if p.wantsCR || bytes.IndexByte(content, '\r') < 0 {
+	if !p.stripsCR || bytes.IndexByte(content, '\r') < 0 {
 		return content
 	}
 	return bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n"))

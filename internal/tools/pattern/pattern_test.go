@@ -47,6 +47,7 @@ func TestPatternsMeanWhatTheyDoInRipgrep(t *testing.T) {
 		{`^$`, Options{}, "a\n\nb\n", `2[]`},
 		{`end$`, Options{}, "end\r\n", `1["end"]`},
 		{`\r$`, Options{}, "a\r\nb\n", `1["\r"]`},
+		{`[[:cntrl:]]`, Options{}, "a\r\n", `1["\r"]`},
 		{`straße|FOO`, Options{IgnoresCase: true}, "STRAßE\nfoo", `1["STRAßE"] 2["foo"]`},
 	} {
 		if got := parts(t, c.pattern, c.options, c.text); got != c.want {
@@ -56,7 +57,7 @@ func TestPatternsMeanWhatTheyDoInRipgrep(t *testing.T) {
 }
 
 func TestWhatCannotBeDoneIsAnError(t *testing.T) {
-	for _, written := range []string{``, `(`, `(?=a)`, `(a)\1`, `\<a\>`, `\b{start}a`, `[a&&b]`, `[a[b]]`, `[\w--a]`, `a{,2}`, `a\nb`} {
+	for _, written := range []string{``, `(`, `(?=a)`, `(a)\1`, `\<a\>`, `\b{start}a`, `[a&&b]`, `[a[b]]`, `[\w--a]`, `a{,2}`, `a{1, 2}`, `a\nb`} {
 		if _, err := Compile(written, Options{}); err == nil {
 			t.Errorf("%q is accepted", written)
 		}

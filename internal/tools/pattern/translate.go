@@ -18,12 +18,12 @@ var unicodeClasses = map[string]string{
 
 var (
 	// token is an escape, the start of a class, a named class, an operator of two characters, or one character.
-	token = regexp.MustCompile(`(?s)\\b\{[a-z]|\\.|\[:\^?\w+:\]|\[\^?\]?|&&|--|~~|\{,\d|.`)
+	token = regexp.MustCompile(`(?s)\\b\{[a-z]|\\.|\[:\^?\w+:\]|\[\^?\]?|&&|--|~~|\{,\d|\{\d+, +\d|.`)
 
 	errEmpty    = errors.New("give a pattern")
 	errWordEdge = errors.New(`\<, \> and \b{...} are not supported. Write \b, or < for that character`)
 	errClassOp  = errors.New(`a class cannot hold [, &&, -- or ~~. Put \ before each such character`)
-	errNoLower  = errors.New(`write {0,n} for {,n}`)
+	errRepeat   = errors.New(`write a repetition as {0,3}, with both numbers and no space`)
 )
 
 // translate rewrites a pattern for Go's engine. It refuses what Go would read otherwise than ripgrep.
@@ -40,8 +40,8 @@ func translate(written string) (string, error) {
 			return "", errWordEdge
 		case inClass && (opensClass || slices.Contains([]string{"&&", "--", "~~"}, piece)):
 			return "", errClassOp
-		case !inClass && strings.HasPrefix(piece, "{,"):
-			return "", errNoLower
+		case !inClass && len(piece) > 1 && piece[0] == '{':
+			return "", errRepeat
 		}
 		inClass = opensClass || inClass && piece != "]"
 		class, isClass := unicodeClasses[piece]
@@ -72,6 +72,10 @@ func holds(tree *syntax.Regexp, test func(*syntax.Regexp) bool) bool {
 
 func isNewline(node *syntax.Regexp) bool {
 	return node.Op == syntax.OpLiteral && slices.Contains(node.Rune, '\n')
+}
+
+func isLineEnd(node *syntax.Regexp) bool {
+	return node.Op == syntax.OpEndLine || node.Op == syntax.OpEndText
 }
 
 func isWordBoundary(node *syntax.Regexp) bool {
