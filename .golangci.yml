@@ -27,7 +27,7 @@ linters:
     misspell:
       locale: UK
       # Names in Go, in MCP and in the API.
-      ignore-rules: [initialize, initialized, initialization, canceled, color, marshal, unmarshal, organization, minimize, unauthorized, dialog, behavior]
+      ignore-rules: [initialize, initialized, initialization, canceled, color, marshal, unmarshal, organization, minimize, unauthorized, dialog, behavior, prioritized]
   exclusions:
     presets: [std-error-handling]
     rules:

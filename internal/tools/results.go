@@ -61,11 +61,12 @@ func (r *results) add(line result) {
 }
 
 func (r *results) finish(skipped omit.List) string {
-	if r.isCut {
+	switch {
+	case r.isCut:
 		r.out.WriteString(moreAt(r.added))
-	} else if r.added == 0 {
+	case r.added == 0:
 		r.out.WriteString(noResults + "\n")
-	} else if r.added <= r.offset {
+	case r.added <= r.offset:
 		r.out.WriteString("[That is past the end.]\n")
 	}
 	return strings.TrimSuffix(r.out.String()+skipped.String(), "\n")

@@ -36,7 +36,7 @@ var Declarations = []wire.Tool{
 	},
 	{
 		Name:        "glob",
-		Description: "Find files by name.",
+		Description: "Find files.",
 		Schema:      schema(`"pattern"`, `"pattern":STRING, "path":STRING, "rev":STRING`),
 	},
 	{

@@ -95,10 +95,10 @@ func (l *lister) askRepository(ctx context.Context, dir string) error {
 // askWithoutRepository lets git read the .gitignore files of, say, an unpacked download.
 func (l *lister) askWithoutRepository(ctx context.Context, root, dir string) error {
 	repo, err := git.Unversioned(root, dir)
-	defer repo.Close()
 	if err != nil {
 		return err
 	}
+	defer repo.Close()
 	return l.askGit(ctx, repo)
 }
 

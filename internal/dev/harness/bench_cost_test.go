@@ -24,11 +24,6 @@ var (
 	questions = []string{"Find the bugs in this code.", "Which of them is the worst, and why?", "How would you test the fix?"}
 	// lastAnswer is what a follow-up carries.
 	lastAnswer = strings.Repeat("The connection is not closed on this path. ", 25)
-
-	logins = map[string][]string{
-		"a key":          nil,
-		"a subscription": {"ANTHROPIC_API_KEY=", "CLAUDE_CODE_OAUTH_TOKEN=sk-ant-oat01-made-up"},
-	}
 )
 
 // addCode copies files of Go's standard library into the folder src, up to a size or a number, and returns their text.
@@ -85,17 +80,6 @@ func together(steps ...func()) func() {
 	}
 }
 
-func forEachLogin(t *testing.T, measure func(b bench, login string)) {
-	t.Helper()
-	for _, login := range []string{"a key", "a subscription"} {
-		t.Run(login, func(t *testing.T) {
-			b := newBench(t)
-			b.env = logins[login]
-			measure(b, login)
-		})
-	}
-}
-
 // asks returns three questions about one material, for us and for claude -p. The later ones carry the last answer.
 func (b bench) asks(server *harness.Server, piped, tool string, material ...string) (ours, plain []func()) {
 	for i, question := range questions {
@@ -108,22 +92,23 @@ func (b bench) asks(server *harness.Server, piped, tool string, material ...stri
 
 func TestBenchCost(t *testing.T) {
 	const unit = "thousand tokens"
-	forEachLogin(t, func(b bench, login string) {
-		code := b.addCode(120_000, -1)
-		b.commit()
-		ours, plain := b.asks(b.serve(b.t, b.Server), code, "claude_prompt_with_context", "files", "src")
-		shell := func(i int) func() {
-			return b.run(strings.Repeat(lastAnswer, i), b.Server, "ask", questions[i], "src")
-		}
-		title := "120 KB of code, " + login + ": "
-		race(title+"a first question", unit, 1, 0, b.billed("ours", nil, nil, ours[0]), b.billed("claude -p", nil, nil, plain[0]))
-		race(title+"a follow-up", unit, 1, 0, b.billed("ours", nil, ours[:1], ours[1]),
-			b.billed("claudecode-mcp ask", nil, []func(){shell(0)}, shell(1)), b.billed("claude -p", nil, plain[:1], plain[1]))
-		race(title+"three questions", unit, 1, 0, b.billed("ours", nil, nil, ours...), b.billed("claude -p", nil, nil, plain...))
-		slow := []harness.Reply{{Blocks: []harness.Block{paris}, Latency: 3 * time.Second, Always: true}}
-		race(title+"three at once", unit, 1, 0, b.billed("one of ours", nil, nil, ours[0]),
-			b.billed("ours", slow, nil, together(ours...)), b.billed("claude -p", slow, nil, together(plain...)))
-	})
+	b := newBench(t)
+	code := b.addCode(120_000, -1)
+	b.commit()
+	ours, plain := b.asks(b.serve(b.t, b.Server), code, "claude_prompt_with_context", "files", "src")
+	shell := func(i int) func() {
+		return b.run(strings.Repeat(lastAnswer, i), b.Server, "ask", questions[i], "src")
+	}
+	title := "120 KB of code: "
+	race(title+"a first question", unit, 1, 0, b.billed("ours", nil, nil, ours[0]), b.billed("claude -p", nil, nil, plain[0]))
+	race(title+"a follow-up", unit, 1, 0, b.billed("ours", nil, ours[:1], ours[1]),
+		b.billed("claudecode-mcp ask", nil, []func(){shell(0)}, shell(1)), b.billed("claude -p", nil, plain[:1], plain[1]))
+	reads := b.reads(5)
+	race(title+"a follow-up with five Reads", unit, 1, 0, b.billed("ours", reads, ours[:1], ours[1]), b.billed("claude -p", reads, plain[:1], plain[1]))
+	race(title+"three questions", unit, 1, 0, b.billed("ours", nil, nil, ours...), b.billed("claude -p", nil, nil, plain...))
+	slow := []harness.Reply{{Blocks: []harness.Block{paris}, Latency: 3 * time.Second, Always: true}}
+	race(title+"three at once", unit, 1, 0, b.billed("one of ours", nil, nil, ours[0]),
+		b.billed("ours", slow, nil, together(ours...)), b.billed("claude -p", slow, nil, together(plain...)))
 }
 
 // TestBenchKinds bills a question and its follow-up, for each kind of call.
@@ -143,7 +128,7 @@ func TestBenchKinds(t *testing.T) {
 
 		ours, plain := b.asks(server, code, "claude_prompt_with_context", "files", "src")
 		compare("files", nil, ours, plain)
-		compare("ten tool calls", b.tenReads(), ours, plain)
+		compare("ten tool calls", b.reads(10), ours, plain)
 		ours, plain = b.asks(server, string(diff), "claude_prompt_with_context", "diff", "staged")
 		compare("a diff", nil, ours, plain)
 
@@ -163,9 +148,9 @@ func TestBenchKinds(t *testing.T) {
 	}
 }
 
-func (b bench) tenReads() []harness.Reply {
+func (b bench) reads(count int) []harness.Reply {
 	var replies []harness.Reply
-	for i := range 10 {
+	for i := range count {
 		name := fmt.Sprintf("read%d.go", i)
 		b.check(b.write(name, source(4000)))
 		replies = append(replies, harness.Reply{Blocks: []harness.Block{{Tool: "Read", Text: fmt.Sprintf(`{"file_path":%q}`, name)}}})

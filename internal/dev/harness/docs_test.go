@@ -1,6 +1,7 @@
 package harness_test
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -9,6 +10,7 @@ import (
 	"testing"
 
 	"claudecode-mcp/internal/claude/launch"
+	"claudecode-mcp/internal/claude/wire"
 	"claudecode-mcp/internal/config"
 	"claudecode-mcp/internal/mcpserver"
 )
@@ -76,8 +78,9 @@ func TestDocsExplainEachKindOfFailure(t *testing.T) {
 }
 
 func TestDocsNameRealScenarios(t *testing.T) {
-	for _, row := range table(t, "docs/security.md", "promise")[1:] {
-		for name := range strings.SplitSeq(row[1], ", ") {
+	promises := table(t, "docs/security.md", "promise")[1:]
+	for _, row := range slices.Concat(promises, table(t, "docs/architecture.md", "if it drops or changes")[1:]) {
+		for name := range strings.SplitSeq(row[len(row)-1], ", ") {
 			if !strings.HasPrefix(name, "Test") {
 				read(t, "testdata/script/"+name+".txtar")
 			}
@@ -90,5 +93,36 @@ func TestOldestVersionIsTheSameEverywhere(t *testing.T) {
 		if !strings.Contains(read(t, name), launch.MinVersion) {
 			t.Errorf("%s does not name %s", name, launch.MinVersion)
 		}
+	}
+}
+
+func TestTheTestedVersionIsThePinnedOne(t *testing.T) {
+	if !strings.Contains(read(t, "Makefile"), "PINNED_CLAUDE  := "+wire.TestedVersion+"\n") {
+		t.Errorf("the Makefile does not pin %s", wire.TestedVersion)
+	}
+}
+
+func TestImportsPointOnlyDown(t *testing.T) {
+	layers := map[string]int{}
+	for i, row := range table(t, "docs/architecture.md", "folder")[1:] {
+		for folder := range strings.SplitSeq(row[0], ", ") {
+			layers[folder] = i + 1
+		}
+	}
+	imported := regexp.MustCompile(`"claudecode-mcp/internal/(\w+)`)
+	err := fs.WalkDir(os.DirFS("../.."), ".", func(name string, _ fs.DirEntry, err error) error {
+		folder, _, _ := strings.Cut(name, "/")
+		if folder == "dev" || !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go") {
+			return err
+		}
+		for _, found := range imported.FindAllStringSubmatch(read(t, "internal/"+name), -1) {
+			if layers[folder] == 0 || layers[found[1]] < layers[folder] {
+				t.Errorf("%s imports %s, which docs/architecture.md does not list below it", name, found[1])
+			}
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
 	}
 }

@@ -31,8 +31,6 @@ type sandbox struct {
 	harness.Tier
 	api           *harness.API
 	home, project string
-	// env is added to the environment.
-	env []string
 }
 
 func newSandbox(t *testing.T) sandbox {
@@ -51,7 +49,6 @@ func (s sandbox) command(program string, args ...string) *exec.Cmd {
 	cmd := exec.Command(program, args...)
 	cmd.Dir = s.project
 	cmd.Env = append(s.api.Env(), "HOME="+s.home, "PATH="+filepath.Dir(s.Claude)+":"+s.Path[len(s.Path)-1]+":/usr/bin:/bin")
-	cmd.Env = append(cmd.Env, s.env...)
 	return cmd
 }
 

@@ -33,7 +33,8 @@ var All = map[string]Layout{
 		"home/.claude/CLAUDE.md": "W_USER", "top/CLAUDE.md": "W_ABOVE", "CLAUDE.md": "W_ROOT", ".claude/CLAUDE.md": "W_DOT",
 		"AGENTS.md": "W_SHADOWED", "api/CLAUDE.md": "W_API", "api/CLAUDE.local.md": "W_LOCAL", "api/v1/.claude/CLAUDE.md": "W_V1", "web/CLAUDE.md": "W_WEB",
 	}},
-	"AGENTS.md": {Want: "W_API W_ROOT", Files: map[string]string{"AGENTS.md": "W_ROOT", "api/AGENTS.md": "W_API", "web/AGENTS.md": "W_WEB"}},
+	"AGENTS.md":                          {Want: "W_API W_ROOT", Files: map[string]string{"AGENTS.md": "W_ROOT", "api/AGENTS.md": "W_API", "web/AGENTS.md": "W_WEB"}},
+	"AGENTS.md beside .claude/CLAUDE.md": {Want: "W_DOT", Files: map[string]string{"AGENTS.md": "W_SHADOWED", ".claude/CLAUDE.md": "W_DOT"}},
 	"rules": {Want: "W_ALWAYS W_BARE W_BRACES W_COMMAS W_CRLF W_FOLDER W_LIST W_NAME W_NESTED W_USERALL W_USERGO", Files: map[string]string{
 		"home/.claude/rules/go.md":     rule(`"**/*.go"`, "W_USERGO"),
 		"home/.claude/rules/py.md":     rule(`"**/*.py"`, "W_USERPY"),

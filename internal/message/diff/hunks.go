@@ -59,7 +59,7 @@ func (w *hunkWriter) writeHeader(oldLine int) {
 	header := "@@"
 	for _, line := range slices.Backward(w.before[min(w.searched, oldLine):oldLine]) {
 		if first := rune(line[0]); first == '_' || first == '$' || unicode.IsLetter(first) {
-			header += " " + strings.TrimSpace(text.Head(line, maxHeadingBytes))
+			header = "@@ " + strings.TrimSpace(text.Head(line, maxHeadingBytes))
 			break
 		}
 	}

@@ -22,7 +22,8 @@ const (
 
 var (
 	testFolders = strings.Fields(`test tests __tests__ e2e testdata __snapshots__ androidTest`)
-	testName    = regexp.MustCompile(`^test_.*\.py$|[._]test\.|\.spec\.|_spec\.rb$|[a-z]Tests?\.(java|kt|cs|swift|scala|php)$`)
+	testName    = regexp.MustCompile(
+		`^test_.*\.py$|[._]test\.|\.spec\.|_spec\.rb$|[a-z]Tests?\.(java|kt|cs|swift|scala|php)$`)
 
 	codeExtensions = strings.Fields(`
 		.bash .bat .c .cc .cjs .cmd .cpp .cs .dart .ex .go .h .hpp .java .js .jsx .kt .lua .m .mjs .php .pl .ps1
