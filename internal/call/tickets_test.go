@@ -101,6 +101,23 @@ func TestKeptResultsAreLimited(t *testing.T) {
 	}
 }
 
+func TestAFetchedResultIsDroppedFirst(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		tickets := newTickets(t)
+		answer := strings.Repeat("x", maxKeptBytes/2)
+		finish := func() string {
+			defer time.Sleep(time.Minute)
+			return ticketOf(t, <-tickets.begin(t.Context(), Request{}, slowCall(time.Minute, answer)))
+		}
+		unfetched := finish()
+		<-tickets.resume(t.Context(), finish(), nil)
+		finish()
+		if result := <-tickets.resume(t.Context(), unfetched, nil); result.Failure != nil {
+			t.Errorf("the result that nobody has had is lost: %v", result.Failure)
+		}
+	})
+}
+
 func TestWaitPrompts(t *testing.T) {
 	const ticket = "7BCDEFGHIJKLMNOPQRSTUVWXYZ"
 	for prompt, want := range map[string]struct{ on, off bool }{
