@@ -50,14 +50,14 @@ var (
 	Server = Asker{isServer: true}
 )
 
-// In is the asker of the files that were found in a folder which a has been given. Nobody has named
-// those, so none may be a secret.
+// In returns the same asker for the files found in a folder that it was given. Nobody has named
+// those files, so none may be a secret.
 func (a Asker) In(folder Place) Asker {
 	a.folder = &folder
 	return a
 }
 
-// InGit is a for a path that has been found in git.
+// InGit returns the same asker for a path that has been found in git, and may not be on disk.
 func (a Asker) InGit() Asker {
 	a.isServer = true
 	return a

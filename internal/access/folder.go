@@ -39,8 +39,8 @@ func (p Place) OpenFolder() (*Folder, error) {
 // Close leaves the folders below it open.
 func (f *Folder) Close() { f.handle.Close() }
 
-// Among is a for the files and folders that lie directly in a folder, by their plain names. They are judged like any
-// other, but a link among them is not followed: it cannot be read.
+// Among returns the same asker for the entries of an open folder, which Admit then takes by their base
+// names. They are judged like any path, but a link among them cannot be read.
 func (a Asker) Among(folder *Folder) Asker {
 	a.parent = folder
 	return a

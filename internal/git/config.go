@@ -33,6 +33,7 @@ var (
 var always = []setting{
 	{key: "core.fsmonitor", value: "false"},
 	{key: "core.hooksPath", value: os.DevNull},
+	{key: "core.safecrlf", value: "false"},
 	{key: "core.quotePath", value: "false"},
 	{key: "diff.suppressBlankEmpty", value: "false"},
 	{key: "log.showSignature", value: "false"},

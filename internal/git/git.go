@@ -182,6 +182,9 @@ func (r *Repo) output(ctx context.Context, stdin string, args ...string) (output
 		}
 		return err
 	})
+	if err != nil && !saidNo(err) { // The output may end in the middle of a record.
+		return "", warnings, err
+	}
 	return all.String(), warnings, err
 }
 

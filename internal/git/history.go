@@ -30,7 +30,7 @@ type LogQuery struct {
 	Tip string
 	// Not ends the log at these commits and their ancestors.
 	Not []string
-	// Earlier, if set, is one more of those. Rebased copies of its commits are left out too.
+	// Earlier, if set, ends the log as Not does. Rebased copies of its commits are left out too.
 	Earlier   string
 	Pathspecs []string
 	// Follow goes on past the renames of the one file that Pathspecs names.

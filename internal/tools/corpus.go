@@ -91,7 +91,7 @@ func (s *Set) corpusAt(ctx context.Context, q corpusQuery) (*corpus, error) {
 	}
 	c := &corpus{policy: s.policy, asker: q.asker.InGit(), repo: selected.Repo}
 	c.top, err = s.policy.Admit(selected.Path(topName), c.asker)
-	if err != nil {
+	if err != nil && !errors.Is(err, access.ErrSecret) { // A folder may have such a name. Each item is judged.
 		return nil, err
 	}
 	if len(files) == 0 {

@@ -1,8 +1,10 @@
 package tools
 
 import (
+	"errors"
 	"fmt"
 	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -43,6 +45,9 @@ func parseFilter(globs, fileType string) (filter, error) {
 	}
 	for _, written := range globInList.FindAllString(globs, -1) {
 		written, excludes := strings.CutPrefix(written, "!")
+		if filepath.IsAbs(written) {
+			return f, errors.New("glob starts at path. Put the folder there")
+		}
 		pattern, err := glob.Parse(written)
 		if err != nil {
 			return f, fmt.Errorf("%.100s: %w", written, err)

@@ -15,8 +15,6 @@ import (
 const (
 	maxSearchedBytes = 128 << 20
 	maxWorkers       = 8
-	// batchFiles are searched side by side, before the search looks whether it has enough.
-	batchFiles = 4096
 	// A worker takes shareFiles at a time, which mostly lie in one folder.
 	shareFiles = 64
 )
@@ -91,23 +89,15 @@ func (s *Set) grep(ctx context.Context, args grepArgs) (string, error) {
 
 func (s *search) run(ctx context.Context) (string, error) {
 	page := newResults(s.Offset, s.HeadLimit)
-	for batch := range slices.Chunk(s.corpus.items, batchFiles) {
-		for _, found := range s.searchAll(ctx, batch, page.needed()) {
-			if page.isCut {
-				return page.finish(s.corpus.skipped), nil
-			}
-			if found.err != nil && s.corpus.isOneFile {
-				return "", found.err
-			}
-			if found.err != nil {
-				s.corpus.skip(found.name, found.err)
-			}
-			for _, line := range found.results {
-				page.add(line)
-			}
+	for _, found := range s.searchAll(ctx, page.needed()) {
+		if found.err != nil && s.corpus.isOneFile {
+			return "", found.err
 		}
-		if page.isCut || ctx.Err() != nil {
-			break
+		if found.err != nil && !page.isCut {
+			s.corpus.skip(found.name, found.err)
+		}
+		for _, line := range found.results {
+			page.add(line)
 		}
 	}
 	return page.finish(s.corpus.skipped), context.Cause(ctx)

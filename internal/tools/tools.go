@@ -1,6 +1,6 @@
 // Package tools has the read-only tools that the server gives to Claude: grep, glob and git.
 //
-// Each asks the policy for a file before it reads or names it, so no result depends on a closed file.
+// Each asks the policy for a file before it reads it, so no search result depends on a closed file.
 // No argument can become an option of git's.
 package tools
 

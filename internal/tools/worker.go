@@ -6,6 +6,7 @@ import (
 	"path"
 	"runtime"
 	"sync"
+	"sync/atomic"
 
 	"claudecode-mcp/internal/access"
 	"claudecode-mcp/internal/message/omit"
@@ -20,27 +21,35 @@ type worker struct {
 	folders map[string]*access.Folder
 }
 
-func (s *search) searchAll(ctx context.Context, batch []item, needed int) []finding {
-	findings := make([]finding, len(batch))
-	shares := make(chan int, len(batch))
-	for start := 0; start < len(batch); start += shareFiles {
-		shares <- start
-	}
-	close(shares)
+// searchAll has a finding for each item. Those after the first needed results may be empty.
+func (s *search) searchAll(ctx context.Context, needed int) []finding {
+	findings := make([]finding, len(s.corpus.items))
+	// The shares are taken in order, so all results so far stand before any of the next share.
+	var taken, found atomic.Int64
 	var workers sync.WaitGroup
 	for range min(maxWorkers, runtime.GOMAXPROCS(0)) {
 		workers.Go(func() {
 			w := &worker{search: s, folders: map[string]*access.Folder{}}
-			for start := range shares {
-				for i := start; i < min(start+shareFiles, len(batch)) && ctx.Err() == nil; i++ {
-					findings[i] = w.searchOne(ctx, batch[i], needed)
-				}
-				w.closeFolders()
+			for taken.Load() < int64(len(findings)) && found.Load() < int64(needed) && ctx.Err() == nil {
+				start := min(int(taken.Add(shareFiles))-shareFiles, len(findings))
+				share := findings[start:min(start+shareFiles, len(findings))]
+				found.Add(int64(w.searchShare(ctx, s.corpus.items[start:], share, needed)))
 			}
 		})
 	}
 	workers.Wait()
 	return findings
+}
+
+// searchShare fills in the findings for the first items, until it has the needed results, and counts those.
+func (w *worker) searchShare(ctx context.Context, items []item, findings []finding, needed int) int {
+	defer w.closeFolders()
+	found := 0
+	for i := 0; i < len(findings) && found < needed; i++ {
+		findings[i] = w.searchOne(ctx, items[i], needed)
+		found += len(findings[i].results)
+	}
+	return found
 }
 
 // admit takes a name on disk through the folders above it, so that each of those is judged only once.

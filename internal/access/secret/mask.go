@@ -9,8 +9,12 @@ import (
 	"sync"
 )
 
-// shortestToken is the least number of word characters in a row that any token has.
-const shortestToken = 20
+const (
+	// shortestToken is the least number of word characters in a row that a match of any tokenForm has.
+	shortestToken = len("secret_access_key")
+	// shortestSummed is the length from which a checksum does not help to guess a secret.
+	shortestSummed = 20
+)
 
 var marker = regexp.MustCompile(`\[masked [\w ]+ [0-9a-f]{4}\]`)
 
@@ -77,9 +81,9 @@ func (m *Masker) replace(line []byte, pattern *regexp.Regexp, kind string, isSec
 	return append(masked, line[copied:]...)
 }
 
-// checksum lets a diff show that a secret has changed. A short piece gets none, as it could be guessed.
+// checksum lets a diff show that a secret has changed.
 func checksum(secret []byte) []byte {
-	if len(secret) < shortestToken {
+	if len(secret) < shortestSummed {
 		return []byte{0, 0}
 	}
 	sum := sha256.Sum256(secret)

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"regexp"
 	"sync"
-	"unicode"
 )
 
 // tokenForm is a kind of token that nothing else looks like.
@@ -35,7 +34,7 @@ var tokenForms = []tokenForm{
 	form("AWS key", "ASIA", `(ASIA[A-Z2-7]{16})\b`),
 	form("AWS secret", "secret_access_key", `secret_access_key\W{1,6}([A-Za-z0-9+/]{40})`),
 	form("AWS secret", "SECRET_ACCESS_KEY", `SECRET_ACCESS_KEY\W{1,6}([A-Za-z0-9+/]{40})`),
-	form("Google key", "AIza", `(AIza[\w-]{35})(?:[^\w+/-]|$)`),
+	form("Google key", "AIza", `(AIza[\w-]{35,})`),
 	form("Google secret", "GOCSPX-", `(GOCSPX-[\w-]{28})`),
 	form("Slack token", "xox", `(xox[abprs]-\d+-[\w-]{16,})`),
 	form("Slack webhook", "hooks.slack.com", `hooks\.slack\.com/services/T\w+/B\w+/(\w{24})`),
@@ -67,7 +66,7 @@ func isRealToken(token []byte) bool {
 	if bytes.Contains(token, []byte("EXAMPLE")) || bytes.Contains(bytes.ToLower(token), []byte("xxxxxxxxxxxx")) {
 		return false
 	}
-	return bytes.ContainsFunc(token, func(r rune) bool { return !unicode.IsUpper(r) })
+	return !bytes.HasPrefix(token, []byte("ASIA")) || bytes.ContainsAny(token, "234567")
 }
 
 // mayHoldToken is a quick test, since a search runs it on every byte of a project. It looks only at

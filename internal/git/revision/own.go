@@ -87,8 +87,8 @@ func (r *resolver) since(ctx context.Context, name string) (Comparison, error) {
 	return r.withoutDefaultBranch(ctx, c, hashSyntax.MatchString(name))
 }
 
-// lastCopied is where this branch left another that has been rebased since: the last of the commits
-// after fork of which the other has copies. If those are not the first ones here, it is fork.
+// lastCopied finds where this branch left other, which may have been rebased since. If other has copies
+// of the oldest commits after fork, it returns the last of those commits. Otherwise it returns fork.
 func (r *resolver) lastCopied(ctx context.Context, fork, other string) (string, error) {
 	all, allErr := r.repo.Log(ctx, git.LogQuery{Tip: r.head, Not: []string{fork}, Limit: maxCommits})
 	if allErr != nil || len(all) == 0 {
@@ -101,8 +101,8 @@ func (r *resolver) lastCopied(ctx context.Context, fork, other string) (string, 
 	return r.repo.Commit(ctx, all[len(own)].ID)
 }
 
-// ownWorkSince is since for a form that the notes recommend for one's own work. It does not let the
-// commits of others pass for that.
+// ownWorkSince resolves since:NAME. If the result has commits by another author, it adds a Warning, or
+// refuses a hash on the default branch, where a pull brings such commits.
 func (r *resolver) ownWorkSince(ctx context.Context, name string) (Comparison, error) {
 	c, err := r.since(ctx, name)
 	me := r.repo.UserName()
@@ -138,8 +138,8 @@ func (r *resolver) withoutDefaultBranch(ctx context.Context, c Comparison, isRev
 	if err != nil || common == fork.commit {
 		return c, err
 	}
-	// A commit of the default branch, such as a release, asks for everybody's work since. But a new
-	// branch that had only uncommitted work was also reviewed at such a commit.
+	// If the old side is a commit of the default branch, such as a release, everybody's work since is meant.
+	// The exception is the hash from a review of a new branch, which had no commit of its own yet.
 	isInDefault := common == c.From
 	wasNewBranch := isReviewed && !r.isOnDefault() && fork.commit != r.head
 	if isInDefault && !wasNewBranch {

@@ -14,7 +14,9 @@ import (
 
 var (
 	rangeSyntax = regexp.MustCompile(`^(.*?)(\.\.\.?)(.*)$`)
-	hashSyntax  = regexp.MustCompile(`^[0-9a-fA-F]{4,64}$`)
+	// stashedIndex is the message of the second parent of a stash.
+	stashedIndex = regexp.MustCompile(`^index on (\S+|\(no branch\)): [0-9a-f]{4,} `)
+	hashSyntax   = regexp.MustCompile(`^[0-9a-fA-F]{4,64}$`)
 
 	errRebasing = errors.New("a rebase is under way, so the branch lacks some of its commits. Finish or abort it " +
 		"first. Until then, use HEAD for the uncommitted changes, or ORIG_HEAD in a range for the branch as it was")
@@ -157,7 +159,7 @@ func (r *resolver) withOtherParents(ctx context.Context, c Comparison, parents [
 	if err != nil {
 		return c, err
 	}
-	if isStash := strings.HasPrefix(second[0].Message, "index on "); !isStash {
+	if len(second) == 0 || !stashedIndex.MatchString(second[0].Message) {
 		c.Description += ", a merge: what it brought, and what differs from the merge that git would make by itself"
 		c.ExtraLabel = "against the automatic merge"
 		c.Extra.To = c.To

@@ -34,7 +34,7 @@ func Split(argument string) (form string, pathspecs []string, err error) {
 	if len(parts) == 1 {
 		return form, nil, nil
 	}
-	for word, err := range syntax.NewParser().WordsSeq(strings.NewReader(parts[1])) {
+	for word, err := range syntax.NewParser().WordsSeq(strings.NewReader(filepath.ToSlash(parts[1]))) {
 		if err != nil || !isLiteral(word) {
 			return "", nil, errQuoting
 		}

@@ -67,7 +67,7 @@ func collect(ctx context.Context, s subject) (inventory, error) {
 	}
 	all = append(all, entriesOf(told.extra, s.ExtraLabel)...)
 	for _, e := range append(all, keptEntries(s, all)...) {
-		if s.Selects(e.New.Name) || s.Selects(e.Old.Name) {
+		if s.Selects(e.New.Name) || s.Selects(e.Old.Name) || e.members != nil {
 			found.entries = append(found.entries, e)
 		}
 		if !s.Covers(e.New.Name) || !s.Covers(e.Old.Name) {
@@ -126,7 +126,8 @@ func askGit(ctx context.Context, s subject, found *inventory) (told answers, err
 		}
 		return err
 	})
-	return told, group.Wait()
+	err = group.Wait()
+	return told, err
 }
 
 func entriesOf(changes []git.Change, label string) []entry {
@@ -166,7 +167,7 @@ func nestedEntries(ctx context.Context, s subject, files []git.File) []entry {
 	var entries []entry
 	for _, file := range files {
 		dir := s.Path(file.Name)
-		if !file.Nested || !s.Selects(file.Name) || git.Root(dir) != dir {
+		if !file.Nested || !s.Covers(file.Name) || git.Root(dir) != dir {
 			continue
 		}
 		var state checkout
@@ -175,7 +176,11 @@ func nestedEntries(ctx context.Context, s subject, files []git.File) []entry {
 			state, err = readCheckout(ctx, repo)
 		}
 		e := unreadEntry(file.Name, omit.InSubmodule)
-		e.members = state.uncommitted(false)
+		for _, name := range state.uncommitted(false) {
+			if s.Selects(file.Name + "/" + name) {
+				e.members = append(e.members, name)
+			}
+		}
 		if file.Untracked || err != nil || len(e.members) > 0 {
 			entries = append(entries, e)
 		}

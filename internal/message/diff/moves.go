@@ -10,7 +10,7 @@ import (
 )
 
 // withDiskBlobs has git make a blob of each file on disk for which that matters: to apply a filter,
-// to find a move, or to find that a change has been undone. It drops the entries of the last kind.
+// to find a move, or to find that a change has been undone. It drops an entry whose change is undone.
 func withDiskBlobs(ctx context.Context, s subject, entries []entry, attributes git.AttributesByName) ([]entry, error) {
 	anyDeleted := slices.ContainsFunc(entries, func(e entry) bool { return !e.New.Exists() })
 	var names []string

@@ -35,7 +35,8 @@ type comparison struct {
 	excerpt.Cleaner
 }
 
-// readPatches compares the files, and keeps the patches that fit. It stops at one that is due and does not.
+// readPatches compares the files, and keeps the patches that fit. It stops early once a patch
+// whose claim isDue has no room, since the call will fail.
 func readPatches(ctx context.Context, s subject, files []*file) error {
 	room := s.request.Room
 	held := 0
@@ -61,7 +62,7 @@ func readPatches(ctx context.Context, s subject, files []*file) error {
 
 // readPatch fails only if git does. What is wrong with one file is its reason for not being shown.
 func readPatch(ctx context.Context, s subject, f *file) error {
-	if f.IsSubmodule() {
+	if f.IsSubmodule() && (!f.New.Exists() || f.New.Mode == git.SubmoduleMode) {
 		f.setHunks(submodulePatch(ctx, s, f))
 		return nil
 	}
@@ -120,7 +121,7 @@ type content struct {
 
 // readVersion gives an omit.Reason for a version that cannot be compared.
 func readVersion(ctx context.Context, s subject, version git.Version, place access.Place) (content, error) {
-	if !version.Exists() {
+	if !version.Exists() || version.Mode == git.SubmoduleMode {
 		return content{}, nil
 	}
 	if !version.OnlyOnDisk() {

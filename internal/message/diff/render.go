@@ -10,6 +10,7 @@ import (
 
 	"claudecode-mcp/internal/git"
 	"claudecode-mcp/internal/message/omit"
+	"claudecode-mcp/internal/paths"
 	"claudecode-mcp/internal/text"
 )
 
@@ -56,12 +57,14 @@ func (f *file) isUnsentSource() bool {
 	if f.notShown == nil || f.kind != source || !f.New.Exists() {
 		return false
 	}
-	dispensable := []omit.Reason{omit.Generated, omit.Minified, omit.Renamed, omit.AlreadyThere, omit.OneSide}
-	if slices.Contains(dispensable, omit.ReasonFor(f.notShown)) {
+	switch omit.ReasonFor(f.notShown) {
+	case omit.Generated, omit.Minified, omit.Renamed, omit.AlreadyThere, omit.OneSide:
 		return false
+	case omit.Binary, omit.Media:
+		return isCode(f.name)
 	}
-	// Of the rest, such as a binary, only the name tells whether it is source.
-	return errors.Is(f.notShown, omit.NoRoom) || f.members != nil || isCode(f.name)
+	isFolderOfUnknownFiles := f.members == nil && paths.IsDir(f.newPlace.Path)
+	return !isFolderOfUnknownFiles
 }
 
 // writeText also sets the Start of each patch.
