@@ -34,7 +34,8 @@ func (f *family) start(cmd *exec.Cmd) error {
 	if err != nil {
 		return err
 	}
-	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.CREATE_NO_WINDOW}
+	// A process that ran at once could start others outside the job, or exit and be refused by it.
+	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.CREATE_NO_WINDOW | windows.CREATE_SUSPENDED}
 	if err := cmd.Start(); err != nil {
 		return err
 	}
@@ -44,12 +45,24 @@ func (f *family) start(cmd *exec.Cmd) error {
 	return nil
 }
 
+// ntResumeProcess stands in for ResumeThread, whose handle os/exec does not keep.
+var ntResumeProcess = windows.NewLazySystemDLL("ntdll.dll").NewProc("NtResumeProcess")
+
+// adopt puts a suspended process into the job, and lets it run.
 func (f *family) adopt(pid int) error {
-	process, err := windows.OpenProcess(windows.PROCESS_SET_QUOTA|windows.PROCESS_TERMINATE, false, uint32(pid))
+	const rights = windows.PROCESS_SET_QUOTA | windows.PROCESS_TERMINATE | windows.PROCESS_SUSPEND_RESUME
+	process, err := windows.OpenProcess(rights, false, uint32(pid))
 	if err != nil {
 		return err
 	}
-	return errors.Join(windows.AssignProcessToJobObject(f.job, process), windows.CloseHandle(process))
+	defer func() { _ = windows.CloseHandle(process) }()
+	if err := windows.AssignProcessToJobObject(f.job, process); err != nil {
+		return err
+	}
+	if status, _, _ := ntResumeProcess.Call(uintptr(process)); status != 0 {
+		return windows.NTStatus(status)
+	}
+	return nil
 }
 
 // Windows has no gentler way, and both calls fail only on a handle that is not ours.
