@@ -168,8 +168,11 @@ func (p *Policy) locate(path string) (Place, error) {
 // rootOf is the allowed folder that holds a real path. A worktree may lie in the project, or hold it.
 func (p *Policy) rootOf(path string) string {
 	root := ""
-	if i := slices.IndexFunc(p.roots(), func(dir string) bool { return paths.Holds(dir, path) }); i >= 0 {
-		root = p.roots()[i]
+	for _, dir := range p.roots() {
+		if paths.Holds(dir, path) {
+			root = dir
+			break
+		}
 	}
 	for _, w := range p.worktrees {
 		if len(w.dir) >= len(root) && paths.Holds(w.dir, path) {

@@ -63,9 +63,19 @@ func parseFilter(globs, fileType string) (filter, error) {
 
 // admit takes a name that starts at folder. A glob may start there, or at the project.
 func (f filter) admit(folder, name string) bool {
-	matches := func(p glob.Pattern) bool { return p.Match(name) || folder != "." && p.Match(path.Join(folder, name)) }
+	matches := func(p glob.Pattern) bool {
+		if p.Match(name) {
+			return true
+		}
+		return folder != "." && p.Match(path.Join(folder, name))
+	}
 	covers := func(p glob.Pattern) bool {
-		return p.Covers(name) || !strings.HasPrefix(string(p), "**/") && p.Covers(path.Join(folder, name))
+		if p.Covers(name) {
+			return true
+		}
+		// A glob for any depth, such as !build, must not exclude the folder that was asked for.
+		anyDepth := strings.HasPrefix(string(p), "**/")
+		return !anyDepth && p.Covers(path.Join(folder, name))
 	}
 	isIncluded := len(f.included) == 0 || slices.ContainsFunc(f.included, matches)
 	return isIncluded && f.fileType.Match(name) && !slices.ContainsFunc(f.excluded, covers)

@@ -97,10 +97,12 @@ func parsePathspec(project, written string) (spec pathspec, err error) {
 
 // selectedDir is the project, or the other worktree, added folder or nested repository that holds the paths.
 func selectedDir(policy *access.Policy, specs []pathspec) (string, error) {
+	projectRoot := git.Root(policy.Project)
 	var allowed, innermost []string
 	for _, spec := range specs {
-		holdsProject := paths.Holds(spec.path, policy.Project) && paths.Holds(git.Root(policy.Project), spec.path)
-		if spec.excludes || spec.anyDepth || holdsProject && spec.path != policy.Project {
+		isAboveProject := spec.path != policy.Project && paths.Holds(spec.path, policy.Project)
+		isParentInRepo := isAboveProject && paths.Holds(projectRoot, spec.path)
+		if spec.excludes || spec.anyDepth || isParentInRepo {
 			continue
 		}
 		place, err := policy.Admit(spec.path, access.Model)
@@ -120,7 +122,7 @@ func selectedDir(policy *access.Policy, specs []pathspec) (string, error) {
 	}
 	// Beside other paths of the project, a submodule is just one of its files.
 	allInProject := !slices.ContainsFunc(allowed, func(dir string) bool { return dir != policy.Project })
-	if len(innermost) > 1 && (!allInProject || git.Root(policy.Project) == "") {
+	if len(innermost) > 1 && (!allInProject || projectRoot == "") {
 		return "", fmt.Errorf("the paths lie in two working trees, %s and %s. Make a call for each",
 			innermost[0], innermost[1])
 	}
