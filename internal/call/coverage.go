@@ -23,6 +23,10 @@ func (c *call) checkCoverage(supervisor *supervisor) {
 	}
 
 	unseen := supervisor.seen.Missing(c.message.Changed)
+	if len(unseen) == 0 && c.message.Sequel != "" {
+		c.notes = append(c.notes, "To review only what comes after this, use "+c.message.Sequel+
+			", with this answer as context.")
+	}
 	if len(unseen) == 0 {
 		return
 	}

@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -96,8 +97,12 @@ func (r *Repo) Remotes() []string {
 	return names
 }
 
-// UserName is the author of the user's commits, or "".
-func (r *Repo) UserName() string { return r.configured("user.name") }
+// User is the author of the user's commits. It is the zero value if none is configured.
+func (r *Repo) User() Person {
+	name := cmp.Or(os.Getenv("GIT_AUTHOR_NAME"), r.configured("author.name"), r.configured("user.name"))
+	email := cmp.Or(os.Getenv("GIT_AUTHOR_EMAIL"), r.configured("author.email"), r.configured("user.email"))
+	return Person{name, email}
+}
 
 // RemoteURL may hold a password, so it must not be shown.
 func (r *Repo) RemoteURL(name string) string { return r.configured("remote." + name + ".url") }

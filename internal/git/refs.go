@@ -49,11 +49,6 @@ func IsEmptyTree(name string) bool {
 		name == "6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321"
 }
 
-// MergeBase is the last commit that one has in common with a merge of the others, or "".
-func (r *Repo) MergeBase(ctx context.Context, one string, others ...string) (string, error) {
-	return r.query(ctx, append([]string{"merge-base", one}, others...)...)
-}
-
 // CurrentBranch is the branch that is checked out, or "" if HEAD is detached.
 func (r *Repo) CurrentBranch(ctx context.Context) (string, error) {
 	if branch := CheckedOut(r.Root); branch != "" {
@@ -126,53 +121,20 @@ func IsLocalBranch(ref string) bool { return strings.HasPrefix(ref, "refs/heads/
 // IsBranch takes a full name.
 func IsBranch(ref string) bool { return IsLocalBranch(ref) || strings.HasPrefix(ref, "refs/remotes/") }
 
-// WasTip reports whether a commit is an earlier version of a branch: one that the branch's reflog
-// has, or that no branch or tag holds any more.
-func (r *Repo) WasTip(ctx context.Context, branch, commit string) (bool, error) {
-	if branch != "" {
-		reflog, err := r.query(ctx, "rev-list", "--walk-reflogs", branch, "--")
-		if err != nil || strings.Contains(reflog, commit) {
-			return err == nil, err
-		}
+// RemoteOf gives origin for refs/remotes/origin/main, and "" for any other kind of ref.
+func RemoteOf(ref string) string {
+	if !strings.HasPrefix(ref, "refs/remotes/") {
+		return ""
 	}
-	holder, err := r.query(ctx, "for-each-ref", "--count=1", "--contains", commit, "refs/heads", "refs/remotes",
-		"refs/tags")
-	return holder == "", err
+	remote, _, _ := strings.Cut(ShortName(ref), "/")
+	return remote
 }
 
 // ShortName is a ref as people write it.
 func ShortName(ref string) string { return refPrefix.ReplaceAllString(ref, "") }
 
 // BranchName gives main for refs/heads/main and refs/remotes/origin/main.
-func BranchName(ref string) string {
-	if strings.HasPrefix(ref, "refs/remotes/") {
-		_, name, _ := strings.Cut(ShortName(ref), "/")
-		return name
-	}
-	return ShortName(ref)
-}
-
-// Precedes reports whether one commit is another, or an ancestor of it.
-func (r *Repo) Precedes(ctx context.Context, one, other string) (bool, error) {
-	_, _, err := r.output(ctx, "", "merge-base", "--is-ancestor", one, other)
-	if saidNo(err) {
-		return false, nil
-	}
-	return err == nil, err
-}
-
-// Parents lists the parents that a commit names, also those that a shallow clone lacks.
-func (r *Repo) Parents(ctx context.Context, commit string) ([]string, error) {
-	object, err := r.query(ctx, "cat-file", "commit", commit)
-	header, _, _ := strings.Cut(object, "\n\n")
-	var parents []string
-	for line := range strings.SplitSeq(header, "\n") {
-		if id, ok := strings.CutPrefix(line, "parent "); ok && objectID.MatchString(id) {
-			parents = append(parents, id)
-		}
-	}
-	return parents, err
-}
+func BranchName(ref string) string { return strings.TrimPrefix(ShortName(ref), RemoteOf(ref)+"/") }
 
 // Merging lists the commits of a merge that is under way.
 func (r *Repo) Merging() []string {

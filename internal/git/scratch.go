@@ -16,7 +16,7 @@ import (
 // This file has what makes git write. All of it goes to a scratch repository, which Close removes.
 
 var errNoMergeTree = errors.New("this needs git 2.38 or later, to work out what git would merge by itself. " +
-	"Update git. Forms such as main and A...B work without that")
+	"Update git, or name two commits, as in A..B")
 
 // newScratch makes an empty repository in a temporary folder.
 func newScratch(objectFormat string) (string, error) {
@@ -85,6 +85,8 @@ func (r *Repo) AutomaticMerge(ctx context.Context, first string, others ...strin
 	}
 	merger.gitDir = r.scratch
 	merger.variables = append(merger.variables, "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL="+os.DevNull)
+	// With a fixed date, the same merge has the same id, which conflict markers can show.
+	merger.variables = append(merger.variables, "GIT_AUTHOR_DATE=@0 +0000", "GIT_COMMITTER_DATE=@0 +0000")
 	merger.overrides = []setting{{key: "user.name", value: "merge"}, {key: "user.email", value: "merge"}}
 	merge := Merge{Commit: first}
 	for _, other := range others {
@@ -123,7 +125,7 @@ func (r *Repo) mergeTree(ctx context.Context, ours, theirs string) (tree string,
 }
 
 func (r *Repo) renamesSinceFork(ctx context.Context, ours, theirs string) ([]Change, error) {
-	fork, err := r.MergeBase(ctx, ours, theirs)
+	fork, err := r.query(ctx, "merge-base", ours, theirs)
 	if fork == "" {
 		return nil, err
 	}

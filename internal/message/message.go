@@ -46,6 +46,8 @@ type Message struct {
 	Touched []string
 	// Changed are the files of the diff.
 	Changed []diff.File
+	// Sequel is that of the diff.
+	Sequel string
 	// Largest says where the bulk is.
 	Largest string
 }
@@ -116,6 +118,7 @@ func (g *gatherer) makeDiff(ctx context.Context) error {
 		return err
 	}
 	g.budget.chargeDiff(g.diff)
+	g.message.Sequel = g.diff.Sequel
 	for _, file := range g.diff.Files {
 		isAmongFiles := file.OnDisk && g.sent[sentKey{real: file.Path}]
 		file.IsUnsent = file.IsUnsent && !isAmongFiles

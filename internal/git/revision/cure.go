@@ -102,9 +102,9 @@ func (r *resolver) cureForPull(source, number string, onGitLab bool) string {
 	if onGitLab {
 		folder = "merge-requests"
 	}
-	target := cmp.Or(r.defaultBranch(), "main")
+	target := cmp.Or(r.branches.main, "main")
 	fetch := fmt.Sprintf("git fetch %s +refs/%s/%s/head:pr-%[3]s", source, folder, number)
-	base := r.defaultName()
+	base := r.branches.defaultName()
 	if slices.Contains(r.repo.Remotes(), source) {
 		base = source + "/" + target
 		fetch += fmt.Sprintf(" +%s:refs/remotes/%s", target, base)

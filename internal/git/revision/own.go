@@ -6,204 +6,159 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"claudecode-mcp/internal/git"
+	"claudecode-mcp/internal/text"
 )
 
-// This file has the forms that mean the user's own work, committed or not.
+// work is the new side of a form that means somebody's own work: what it has, and its bases do not.
+type work struct {
+	*resolver
+	// tips has more than one commit while a merge is under way.
+	tips []string
+	// name is "" for the checkout, whose uncommitted changes count too.
+	name string
+}
 
-// maxCommits bounds the search for copies of commits.
-const maxCommits = 1000
+func (r *resolver) checkout() work {
+	return work{resolver: r, tips: append([]string{cmp.Or(r.head, "HEAD")}, r.repo.Merging()...)}
+}
 
 func (r *resolver) auto(ctx context.Context) (Comparison, error) {
-	if r.head != "" && r.defaultBranch() == "" {
+	shared := r.branches.shared()
+	if r.head != "" && r.branches.main == "" && len(shared) == 0 {
 		return Comparison{}, errors.New("no default branch is known here. " + r.cureForNoBase())
 	}
-	bases := r.defaultBases()
-	if r.head == "" || len(bases) == 0 {
+	if r.head == "" || len(shared) == 0 {
 		c, err := r.uncommitted(ctx, false)
 		c.Description += " (auto: no remote has the default branch)"
 		return c, err
 	}
-	c, err := r.sinceFork(ctx, bases)
-	if r.isOnDefault() {
-		c.Description += " (auto: what is not pushed)"
-		c.CanResume = c.From != r.head
-	} else {
-		c.Description += " (auto: that is the default branch)"
+	c, err := r.checkout().beyond(ctx, shared)
+	if errors.Is(err, errUnrelated) { // It is an orphan branch.
+		return r.checkout().after(ctx, nil, "the very start")
 	}
-	return c, err
-}
-
-// ownTips includes a merge that is under way. What that brings is on disk, and is not our work.
-func (r *resolver) ownTips() []string {
-	return append([]string{cmp.Or(r.head, "HEAD")}, r.repo.Merging()...)
-}
-
-func (r *resolver) sinceFork(ctx context.Context, bases []base) (Comparison, error) {
-	fork, err := r.forkPoint(ctx, bases, r.ownTips()...)
-	c := r.workAfter(fork.commit, fork.name)
-	c.Bases = fork.tips
-	return c, err
-}
-
-func (r *resolver) workAfter(commit, name string) Comparison {
-	return Comparison{
-		Sides:       git.Sides{From: commit},
-		Tip:         r.head,
-		Description: fmt.Sprintf("all work since %s (%.8s), committed or not", name, commit),
-		Commits:     git.LogQuery{Tip: r.head, Not: []string{commit}},
-		CanResume:   true,
-	}
-}
-
-func (r *resolver) since(ctx context.Context, name string) (Comparison, error) {
-	start, err := r.named(ctx, name)
-	if err != nil {
-		return Comparison{}, err
-	}
-	fork, err := r.forkPoint(ctx, []base{start}, r.ownTips()...)
-	if err != nil {
-		return Comparison{}, err
-	}
-	c := r.workAfter(start.Commit, name)
-	if fork.commit == start.Commit {
-		return r.withoutDefaultBranch(ctx, c, hashSyntax.MatchString(name))
-	}
-	isEarlierVersion, err := r.repo.WasTip(ctx, r.branches.Current().Ref, start.Commit)
-	if err != nil {
-		return Comparison{}, err
-	}
-	if isEarlierVersion { // It has been amended or rebased since.
-		c.Commits = git.LogQuery{Tip: r.head, Earlier: start.Commit}
-		return r.withoutDefaultBranch(ctx, c, false)
-	}
-	left, err := r.lastCopied(ctx, fork.commit, start.Commit)
-	if err != nil {
-		return Comparison{}, err
-	}
-	c = r.workAfter(left, "this branch left "+name)
-	c.Bases = fork.tips
-	return r.withoutDefaultBranch(ctx, c, hashSyntax.MatchString(name))
-}
-
-// lastCopied finds where this branch left other, which may have been rebased since. If other has copies
-// of the oldest commits after fork, it returns the last of those commits. Otherwise it returns fork.
-func (r *resolver) lastCopied(ctx context.Context, fork, other string) (string, error) {
-	all, allErr := r.repo.Log(ctx, git.LogQuery{Tip: r.head, Not: []string{fork}, Limit: maxCommits})
-	if allErr != nil || len(all) == 0 {
-		return fork, allErr
-	}
-	own, err := r.repo.Log(ctx, git.LogQuery{Tip: r.head, Earlier: other, Limit: maxCommits})
-	if err != nil || len(own) >= len(all) || !slices.Equal(own, all[:len(own)]) {
-		return fork, err
-	}
-	return r.repo.Commit(ctx, all[len(own)].ID)
-}
-
-// ownWorkSince resolves since:NAME. If the result has commits by another author, it adds a Warning, or
-// refuses a hash on the default branch, where a pull brings such commits.
-func (r *resolver) ownWorkSince(ctx context.Context, name string) (Comparison, error) {
-	c, err := r.since(ctx, name)
-	me := r.repo.UserName()
-	if err != nil || me == "" {
-		return c, err
-	}
-	query := c.Commits
-	query.Keep = func(commit git.Commit) bool { return commit.Author != me }
-	query.Limit = 1
-	theirs, err := r.repo.Log(ctx, query)
-	if len(theirs) == 0 {
-		return c, err
-	}
-	if hashSyntax.MatchString(name) && r.isOnDefault() {
-		return c, fmt.Errorf("others have committed here since, such as in %s, so that has two meanings. "+
-			"Use auto for what you have not pushed, or %s..HEAD for everybody's commits", theirs[0].ID, name)
-	}
-	c.Warning = fmt.Sprintf("It includes commits by others, such as %s.", theirs[0].ID)
-	return c, nil
-}
-
-// withoutDefaultBranch moves the old side on by what this branch has taken from the default branch
-// since, by a merge or a rebase. isReviewed says that the old side is a hash, as the notes give it.
-func (r *resolver) withoutDefaultBranch(ctx context.Context, c Comparison, isReviewed bool) (Comparison, error) {
-	fork, err := r.forkPoint(ctx, r.sharedBases(), r.ownTips()...)
-	if errors.Is(err, errUnrelated) || errors.Is(err, errShallow) {
-		return c, nil // No default branch is known that could have brought anything.
-	}
-	if err != nil {
-		return c, err
-	}
-	common, err := r.repo.MergeBase(ctx, c.From, fork.commit)
-	if err != nil || common == fork.commit {
-		return c, err
-	}
-	// If the old side is a commit of the default branch, such as a release, everybody's work since is meant.
-	// The exception is the hash from a review of a new branch, which had no commit of its own yet.
-	isInDefault := common == c.From
-	wasNewBranch := isReviewed && !r.isOnDefault() && fork.commit != r.head
-	if isInDefault && !wasNewBranch {
-		return c, nil
-	}
-	c.Description += fmt.Sprintf(", without what %s has brought since (%.8s)", fork.name, fork.commit)
-	c.Commits.Not = append(c.Commits.Not, fork.commit)
-	if isInDefault {
-		c.From = fork.commit
-		return c, nil
-	}
-	c.Merge, err = r.repo.AutomaticMerge(ctx, c.From, fork.commit)
-	c.From = c.Merge.Commit
 	return c, err
 }
 
 // bare reads a revision alone as "all work since it", unless it is as likely to be what should be reviewed.
-func (r *resolver) bare(ctx context.Context, name string) (Comparison, error) {
-	start, err := r.named(ctx, name)
-	if err != nil {
-		return Comparison{}, err
-	}
-	if start.Ref == "" && hashSyntax.MatchString(name) {
+func (r *resolver) bare(ctx context.Context, start base) (Comparison, error) {
+	if start.Ref == "" && hashSyntax.MatchString(start.name) {
 		return Comparison{}, fmt.Errorf(
-			"a hash alone has two meanings. Use %s^! for that one commit, or since:%[1]s for all work after it", name)
+			"a hash alone has two meanings. Use %s^! for that one commit, or since:%[1]s for all work after it", start.name)
 	}
-	if !git.IsBranch(start.Ref) && name != "FETCH_HEAD" {
-		return r.since(ctx, name)
-	}
-	if r.isUsualBase(start.Ref) {
-		return r.sinceFork(ctx, r.withRemoteTwins(start, ""))
+	if r.branches.isBase(start.Ref) {
+		return r.checkout().beyond(ctx, r.branches.withTwins(start))
 	}
 	// A branch that this one has grown from is a base. The one that is checked out is none.
 	isBelow, err := r.repo.Precedes(ctx, start.Commit, cmp.Or(r.head, "HEAD"))
 	if err != nil {
 		return Comparison{}, err
 	}
-	if !isBelow || start.Ref == r.branches.Current().Ref {
+	if start.isBranch() && (!isBelow || start.IsCurrent) {
 		return Comparison{}, fmt.Errorf("%s is no usual base, so it has two meanings. Use %s...%[1]s for that "+
-			"branch's own commits, or since:%[1]s for the work here since it", name, r.defaultName())
+			"branch's own commits, or since:%[1]s for the work here since it", start.name, r.branches.defaultName())
 	}
-	c, err := r.sinceFork(ctx, r.withRemoteTwins(start, ""))
+	return r.checkout().since(ctx, start)
+}
+
+// beyond compares the work with where it has left the bases.
+func (w work) beyond(ctx context.Context, bases []base) (Comparison, error) {
+	left, err := w.findFork(ctx, w.tips, commitsOf(bases))
+	if len(left.points) == 0 {
+		return Comparison{}, cmp.Or(err, w.whyNoFork())
+	}
+	var holders []base
+	var names []string
+	for _, point := range left.points {
+		holders, err = w.holders(ctx, bases, point)
+		if err != nil {
+			return Comparison{}, err
+		}
+		names = append(names, fmt.Sprintf("%s (%.8s)", append(holders, bases...)[0].name, point))
+	}
+	c, err := w.after(ctx, left.points, strings.Join(names, " and "))
+	if len(left.points) == 1 {
+		c.Bases = movedOn(holders, left.points[0])
+	}
+	if err != nil || len(left.points) == 1 && slices.ContainsFunc(holders, w.branches.isDefault) {
+		return c, err
+	}
+	remark, err := w.takenAway(ctx, left, bases)
+	c.Remark += remark
+	return c, err
+}
+
+// since compares the work with start, and leaves out what the shared branches have brought since.
+func (w work) since(ctx context.Context, start base) (Comparison, error) {
+	shared := commitsOf(w.branches.shared())
+	starts := []string{start.Commit}
+	unshared, err := w.repo.Walk(ctx, starts, shared)
+	if err != nil {
+		return Comparison{}, err
+	}
+	if start.isBranch() || len(unshared) == 0 { // What it has gained since the work left it would show reversed.
+		left, err := w.findFork(ctx, w.tips, starts)
+		if len(left.points) == 0 {
+			return Comparison{}, cmp.Or(err, w.whyNoFork())
+		}
+		starts = left.points
+	}
+	brought, err := w.brought(ctx, starts, shared)
+	if err != nil {
+		return Comparison{}, err
+	}
+	points, err := w.repo.Latest(ctx, slices.Concat(starts, brought))
+	if err != nil {
+		return Comparison{}, err
+	}
+	c, err := w.after(ctx, points, fmt.Sprintf("%s (%.8s)", start.name, starts[0]))
+	c.Commits.Earlier = starts[0]
+	if !slices.Equal(points, starts) {
+		c.Description += ", without what the shared branches have brought since"
+	}
+	return c, err
+}
+
+// brought returns where the work has left the shared branches, if what those have gained since starts
+// can be left out.
+func (w work) brought(ctx context.Context, starts, shared []string) ([]string, error) {
+	if len(shared) == 0 {
+		return nil, nil
+	}
+	reviewed, err := w.repo.Walk(ctx, starts, shared)
+	if len(reviewed) == 0 { // A shared branch holds the start, as it does a release. All work since is meant.
+		return nil, err
+	}
+	left, err := w.findFork(ctx, w.tips, shared)
+	if len(left.points) == 0 || haveCommonOrigin(reviewed, left.own) {
+		return left.points, err
+	}
+	// The start was rewritten and may have been pushed, and the work after it too.
+	gained, err := w.repo.Walk(ctx, left.points, starts)
+	if countBy(gained, reviewed[0].Author) > 0 || countBy(gained, w.repo.User()) > 0 {
+		return nil, err
+	}
+	return left.points, err
+}
+
+// after compares the work with the automatic merge of some commits, or with nothing.
+func (w work) after(ctx context.Context, commits []string, name string) (Comparison, error) {
+	c := Comparison{Tip: w.tips[0], Description: "all work since " + name + ", committed or not"}
+	if w.name != "" {
+		c.To = c.Tip
+		c.Description = fmt.Sprintf("the commits of %s (%.8s) since %s", w.name, c.To, name)
+	}
+	c.Commits = git.LogQuery{Tip: c.Tip, Not: commits}
+	c.CanResume = c.Tip == w.head
+	included, err := w.repo.Walk(ctx, w.tips, commits)
 	if err != nil {
 		return c, err
 	}
-	return r.withoutDefaultBranch(ctx, c, false)
-}
-
-func (r *resolver) isUsualBase(ref string) bool {
-	name := git.BranchName(ref)
-	current := r.branches.Current()
-	// The local twin of the upstream counts too, unless that is the current branch itself.
-	isUpstream := current.Upstream != "" && name == git.BranchName(current.Upstream) && ref != current.Ref
-	return isUpstream || name == r.defaultBranch() || slices.Contains(usualBases, name)
-}
-
-// defaultName is a revision for the default branch that works in a range.
-func (r *resolver) defaultName() string {
-	name := r.defaultBranch()
-	if _, isLocal := r.branches["refs/heads/"+name]; isLocal {
-		return name
+	if others := len(included) - countBy(included, w.me(included)); others > 0 {
+		c.Remark = fmt.Sprintf(" It includes %s by others.", text.Count(others, "commit"))
 	}
-	if bases := r.defaultBases(); len(bases) > 0 {
-		return bases[0].name
-	}
-	return "HEAD"
+	c.From, c.Merge, err = w.oldSide(ctx, commits)
+	return c, err
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"claudecode-mcp/internal/git"
@@ -29,11 +30,13 @@ type Comparison struct {
 	Description string
 	// Warning, if set, is for both the caller and Claude.
 	Warning string
+	// Remark tells the caller what the rule cannot know. It starts with a space.
+	Remark string
 	// Head is the commit that is checked out, and Tip the last one of the new side. Either may be "".
 	Head, Tip string
 	// Commits selects those of the change. Its Tip is "" if there can be none.
 	Commits git.LogQuery
-	// Bases are the tips of the base branch, which may have some of the change already.
+	// Bases are the tips of the branch that the work has left, which may have some of the change already.
 	Bases []string
 	// CanResume is set if "since:" and Tip would name the work that comes after this.
 	CanResume bool
@@ -51,7 +54,7 @@ type resolver struct {
 	repo *git.Repo
 	// head is "" before the first commit.
 	head     string
-	branches git.Branches
+	branches branchSet
 }
 
 // Resolve refuses a form that has two likely meanings, and shows the spelling of each. The caller must
@@ -67,17 +70,18 @@ func Resolve(ctx context.Context, repo *git.Repo, form string) (Comparison, erro
 	return comparison, err
 }
 
-func (r *resolver) resolve(ctx context.Context, form string) (_ Comparison, err error) {
+func (r *resolver) resolve(ctx context.Context, form string) (Comparison, error) {
 	if form == "" || form == "HEAD" || form == "@" || form == "staged" {
 		return r.uncommitted(ctx, form == "staged")
 	}
 	if name, ok := strings.CutSuffix(form, "^!"); ok {
 		return r.oneCommit(ctx, name)
 	}
-	r.branches, err = r.repo.Branches(ctx)
+	branches, err := r.repo.Branches(ctx)
 	if err != nil {
 		return Comparison{}, err
 	}
+	r.branches = newBranchSet(branches, r.repo.Remotes())
 	if cure := r.cureForMistake(form); cure != "" {
 		return Comparison{}, errors.New(cure)
 	}
@@ -90,10 +94,42 @@ func (r *resolver) resolve(ctx context.Context, form string) (_ Comparison, err 
 	if form == "auto" {
 		return r.auto(ctx)
 	}
-	if name, ok := strings.CutPrefix(form, "since:"); ok {
-		return r.ownWorkSince(ctx, strings.TrimSpace(name))
+	name, isSince := strings.CutPrefix(form, "since:")
+	start, err := r.named(ctx, strings.TrimSpace(name))
+	if err != nil {
+		return Comparison{}, err
 	}
-	return r.bare(ctx, form)
+	if isSince {
+		return r.checkout().since(ctx, start)
+	}
+	return r.bare(ctx, start)
+}
+
+func (r *resolver) named(ctx context.Context, name string) (base, error) {
+	if branch, ok := r.branches.Named(name); ok {
+		return base{branch, name}, nil
+	}
+	commit, err := Commit(ctx, r.repo, name)
+	if twins := r.branches.twins(name); err != nil && len(twins) > 0 { // A clone for CI often has no local main.
+		return twins[0], nil
+	}
+	if name == "HEAD" || name == "@" { // On the left of a range, it is no other branch.
+		return base{git.Branch{Commit: commit}, "HEAD"}, err
+	}
+	return base{git.Branch{Ref: r.repo.Ref(ctx, name), Commit: commit}, name}, err
+}
+
+// oldSide is the one commit, or else the automatic merge of them all, or the empty tree for none.
+func (r *resolver) oldSide(ctx context.Context, commits []string) (string, git.Merge, error) {
+	if len(commits) == 0 {
+		tree, err := r.repo.EmptyTree(ctx)
+		return tree, git.Merge{}, err
+	}
+	if len(commits) == 1 {
+		return commits[0], git.Merge{}, nil
+	}
+	merge, err := r.repo.AutomaticMerge(ctx, commits[0], commits[1:]...)
+	return merge.Commit, merge, err
 }
 
 // Log selects the commits of a revision, or of a form that spans several. A..B has git's meaning here.
@@ -117,13 +153,10 @@ func (r *resolver) uncommitted(ctx context.Context, staged bool) (c Comparison, 
 	if staged {
 		c.Description = "the staged changes"
 	}
-	if r.head == "" {
-		c.From, err = r.repo.EmptyTree(ctx)
-	} else if merging := r.repo.Merging(); len(merging) > 0 {
+	if len(r.repo.Merging()) > 0 {
 		c.Description += " of a merge, against what git merged by itself"
-		c.Merge, err = r.repo.AutomaticMerge(ctx, r.head, merging...)
-		c.From = c.Merge.Commit
 	}
+	c.From, c.Merge, err = r.oldSide(ctx, append(strings.Fields(r.head), r.repo.Merging()...))
 	return c, err
 }
 
@@ -194,15 +227,14 @@ func (r *resolver) between(ctx context.Context, fromName, dots, toName string) (
 	if dots == ".." {
 		return r.twoDots(ctx, from, to)
 	}
-	if toName == "HEAD" && r.repo.Rebasing() {
+	if to.name == "HEAD" && r.repo.Rebasing() {
 		return Comparison{}, errRebasing
 	}
-	// main...origin/main asks what is new there, so the right side is no base.
-	fork, err := r.forkPoint(ctx, r.withRemoteTwins(from, to.Ref), to.Commit)
-	c := span(fork.commit, to.Commit, fork.name+dots+toName)
-	c.Bases = fork.tips
-	c.CanResume = to.Commit == r.head
-	return c, err
+	bases := r.branches.withTwins(from)
+	if slices.ContainsFunc(bases, func(b base) bool { return b.Ref == to.Ref }) {
+		bases = bases[:1] // main...origin/main asks what is new there.
+	}
+	return work{r, []string{to.Commit}, to.name}.beyond(ctx, bases)
 }
 
 func (r *resolver) twoDots(ctx context.Context, from, to base) (Comparison, error) {

@@ -2,6 +2,7 @@ package diff
 
 import (
 	"context"
+	"fmt"
 	"path"
 	"slices"
 
@@ -21,6 +22,8 @@ type inventory struct {
 	outside int
 	// uncommitted names the selected files whose changes on disk the diff does not cover.
 	uncommitted []string
+	// hasUncommitted is set if the diff covers work that no commit has.
+	hasUncommitted bool
 	// otherInHead names the files that HEAD has otherwise than the new side.
 	otherInHead []string
 	// onBase holds the versions that the base branch has got since this branch left it.
@@ -55,8 +58,12 @@ func collect(ctx context.Context, s subject) (inventory, error) {
 	if err != nil {
 		return found, err
 	}
+	if err := checkNotIgnored(ctx, s, told); err != nil {
+		return found, err
+	}
 	all := entriesOf(told.changes, "")
 	if s.WorkingTree() {
+		found.hasUncommitted = slices.ContainsFunc(told.uncommitted(false), s.isOpen)
 		all = told.overlay(all)
 		all = append(all, nestedEntries(ctx, s, told.files)...)
 	} else {
@@ -128,6 +135,21 @@ func askGit(ctx context.Context, s subject, found *inventory) (told answers, err
 	})
 	err = group.Wait()
 	return told, err
+}
+
+// checkNotIgnored refuses a project of which the repository around it sees no file. Its diff would always be empty.
+func checkNotIgnored(ctx context.Context, s subject, told answers) error {
+	isListed := slices.ContainsFunc(told.files, func(file git.File) bool { return s.Covers(file.Name) })
+	hasChanged := slices.ContainsFunc(told.changes, func(change git.Change) bool { return s.Covers(change.New.Name) })
+	if isListed || hasChanged || s.Repo.Dir == s.Repo.Root {
+		return nil
+	}
+	isIgnored, err := s.Repo.IgnoresDir(ctx)
+	if !isIgnored {
+		return err
+	}
+	return fmt.Errorf("the repository in %s ignores the folder %s, so git knows of no change there. "+
+		"Use `files`, or work in a checkout of git's own, such as a worktree", s.Repo.Root, s.Repo.Dir)
 }
 
 func entriesOf(changes []git.Change, label string) []entry {

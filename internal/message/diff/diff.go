@@ -33,6 +33,8 @@ type Diff struct {
 	Files []File
 	// Summary tells the caller what was compared.
 	Summary string
+	// Sequel, if set, is the form for the work that comes after a complete review of this diff.
+	Sequel string
 	// Checkout tells Claude how the files on disk differ from the new side. It changes more often than Text.
 	Checkout string
 	// DiffersOnDisk holds the paths of those files.

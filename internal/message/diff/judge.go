@@ -144,3 +144,9 @@ func whyNotShown(f *file, found inventory) error {
 	}
 	return omit.Bulk(f.name, f.Attributes)
 }
+
+// isOpen reports whether a file lies in the scope's folder, and the policy lets it be sent.
+func (s subject) isOpen(name string) bool {
+	_, refusal := s.policy.Admit(s.Path(name), access.Server)
+	return s.Covers(name) && refusal == nil
+}

@@ -27,6 +27,7 @@ const (
 func render(s subject, found inventory, files []*file, closed omit.List) *Diff {
 	diff := &Diff{Summary: summary(s, found, files), Checkout: checkoutRemark(s, found), Unlisted: closed}
 	diff.Text = writeText(s, found, files)
+	diff.Sequel = sequel(s, found)
 	diff.DiffersOnDisk = map[string]bool{}
 	for _, name := range slices.Concat(found.uncommitted, found.otherInHead) {
 		diff.DiffersOnDisk[s.Path(name)] = true

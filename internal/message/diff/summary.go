@@ -56,11 +56,15 @@ func summary(s subject, found inventory, files []*file) string {
 	if len(found.uncommitted) > 0 && s.Tip == s.Head {
 		all += fmt.Sprintf(" It leaves out uncommitted changes to %s.", s.shownNames(found.uncommitted))
 	}
-	all += caveats(s, found)
-	if s.CanResume && count > 0 {
-		all += fmt.Sprintf("\nTo review only what comes after this, use since:%.12s", s.Tip)
+	return all + caveats(s, found) + s.Remark
+}
+
+// sequel is the value of Diff.Sequel.
+func sequel(s subject, found inventory) string {
+	if !s.CanResume || len(s.request.Pathspecs) > 0 || found.hasUncommitted {
+		return ""
 	}
-	return all
+	return fmt.Sprintf("since:%.12s", s.Tip)
 }
 
 // unchangedPaths are the plain pathspecs that match nothing, as a misspelt one does.
