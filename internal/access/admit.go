@@ -16,8 +16,8 @@ var (
 	ErrOutside = errors.New("it is outside the project")
 	ErrDenied  = errors.New("it is denied")
 	ErrSecret  = errors.New("it is likely to hold a secret")
-
-	errHoldsSecret = errors.New("it holds a key or a token. The git tool's show, with no rev, gives it masked")
+	// ErrMasked is the gate's denial of a Read that the server must answer itself.
+	ErrMasked = errors.New("it holds a key or a token")
 )
 
 // IsClosed reports whether err is the policy's refusal, and no failure to read.

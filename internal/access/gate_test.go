@@ -253,7 +253,7 @@ var verdictCases = map[string]verdictCase{
 		files:    map[string]string{"project/.env": "", "project/key.txt": keyFile, "project/credentials/a.go": "", "project/opened.env": keyFile},
 		uses: map[string]string{
 			"Read .env":                       aSecret,
-			"Read key.txt":                    "gives it masked",
+			"Read key.txt":                    "holds a key or a token",
 			"Read .git/config":                aSecret,
 			"Read $/extra/id_rsa":             aSecret,
 			`mcp__repo__grep {"path":".env"}`: aSecret,

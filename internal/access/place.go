@@ -99,7 +99,7 @@ func (p Place) checkNothingMasked() error {
 		_, err := text.Scan(content, func(block []byte) error {
 			masker.Mask(block)
 			if masker.Found {
-				return errHoldsSecret
+				return ErrMasked
 			}
 			return nil
 		})

@@ -36,6 +36,9 @@ func (s Settings) SeesProject() bool { return s.Project != "" && s.Level != None
 // EditsProject reports whether Claude may change any of its files.
 func (s Settings) EditsProject() bool { return s.Project != "" && s.Level == Edit }
 
+// ReadsDisk reports whether Read must show the disk, whatever version is under review. An edit needs that.
+func (s Settings) ReadsDisk() bool { return slices.Contains(s.Tools(), "Edit") }
+
 // TrustsProject reports whether the project's own configuration may run programs.
 func (s Settings) TrustsProject() bool { return s.Project != "" && s.TrustProject }
 

@@ -31,10 +31,11 @@ type call struct {
 	message      message.Message
 	instructions string
 
-	reply  claude.Reply
-	notes  []string
-	usage  *claude.Usage
-	unseen []string
+	reply claude.Reply
+	notes []string
+	usage *claude.Usage
+	// unseen is Result.Unseen, and verdict the note that goes with it.
+	unseen, verdict []string
 }
 
 func (c *call) enter(ctx context.Context) (*place, error) {
@@ -104,7 +105,7 @@ func (c *call) ask(ctx context.Context) error {
 	}
 	c.usage = &usage
 	c.notes = slices.Concat(c.notes, supervisor.instructions.Notes(), supervisor.record.notes(c.model()))
-	if err == nil {
+	if err == nil && c.message.Diff != nil {
 		c.checkCoverage(supervisor)
 	}
 	return err
@@ -163,10 +164,10 @@ func (c *call) gather(ctx context.Context, supervisor *supervisor) (err error) {
 	if err != nil {
 		return err
 	}
-	c.notes = c.message.Notes
 	if c.schema != nil && c.schema.Note != "" {
 		c.notes = append(c.notes, c.schema.Note)
 	}
+	supervisor.tools = tools.New(c.policy, c.message.Diff, c.message.Seen)
 	supervisor.instructions = instructions.New(c.policy)
 	c.instructions = strings.TrimSpace(c.policy.Brief() + "\n\n" + supervisor.instructions.Start(c.message.Touched))
 	return nil
@@ -194,7 +195,7 @@ func (c *call) sessionRequest(supervisor claude.Supervisor) claude.Request {
 func (c *call) model() string { return cmp.Or(c.request.Model, c.service.settings.Model) }
 
 func (c *call) result(err error) Result {
-	result := Result{Notes: c.notes, Usage: c.usage, Unseen: c.unseen}
+	result := Result{Notes: slices.Concat(c.verdict, c.message.Notes(), c.notes), Usage: c.usage, Unseen: c.unseen}
 	if len(c.reply.Earlier) > len(c.reply.Text) && c.request.Write == nil {
 		result.Notes = append(result.Notes, "Before its last tool call, Claude wrote:\n"+c.reply.Earlier)
 	}

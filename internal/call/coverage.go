@@ -4,36 +4,28 @@ import (
 	"fmt"
 	"slices"
 
-	"claudecode-mcp/internal/message/diff"
 	"claudecode-mcp/internal/message/omit"
 )
 
 // checkCoverage notes what keeps an answer from being a review of the diff as it is now.
 func (c *call) checkCoverage(supervisor *supervisor) {
+	reviewed := c.message.Diff
 	_, editedByClaude, _ := supervisor.record.outcomes()
-	var outdated []string
-	for _, file := range c.message.Changed {
-		if file.HasChanged() && !slices.Contains(editedByClaude, file.Name) {
-			outdated = append(outdated, file.Name)
-		}
-	}
+	outdated := slices.DeleteFunc(reviewed.Outdated(), func(name string) bool { return slices.Contains(editedByClaude, name) })
 	if len(outdated) > 0 {
 		c.notes = append(c.notes,
 			"Changed on disk during the review, so the answer may be out of date: "+omit.Names(outdated))
 	}
 
-	unseen := supervisor.seen.Missing(c.message.Changed)
-	if len(unseen) == 0 && c.message.Sequel != "" {
-		c.notes = append(c.notes, "To review only what comes after this, use "+c.message.Sequel+
-			", with this answer as context.")
-	}
-	if len(unseen) == 0 {
-		return
-	}
-	for _, file := range unseen {
+	missing := reviewed.Missing(c.message.Seen)
+	for _, file := range missing {
 		c.unseen = append(c.unseen, file.Name)
 	}
-	cure := diff.CureForUnsent(c.request.Material.Diff, unseen[0])
-	note := fmt.Sprintf("INCOMPLETE: Claude has not seen this changed source: %s. %s", omit.Names(c.unseen), cure)
-	c.notes = slices.Insert(c.notes, 0, note)
+	if len(missing) > 0 {
+		c.verdict = []string{fmt.Sprintf("INCOMPLETE: Claude has not seen this changed source: %s. %s",
+			omit.Names(c.unseen), reviewed.Cure(missing))}
+	} else if reviewed.Sequel != "" {
+		c.notes = append(c.notes,
+			"To review only what comes after this, use "+reviewed.Sequel+", with this answer as context.")
+	}
 }

@@ -35,6 +35,8 @@ type action struct {
 	verdict *access.Verdict
 	done    bool
 	failed  bool
+	// isSupplied is set for a Read that the server has answered itself.
+	isSupplied bool
 	// before is the content of the file that the use writes.
 	before []byte
 }
@@ -110,7 +112,7 @@ func (r *record) remark(note string) {
 // outcomes sorts the actions that the notes name. The session must have been closed.
 func (r *record) outcomes() (denied, changed, unfinished []string) {
 	for _, a := range r.actions {
-		if a.verdict == nil { // The call ended before the use could run.
+		if a.verdict == nil || a.isSupplied { // Without a verdict, the call ended before the use could run.
 			continue
 		}
 		succeeded := a.done && !a.failed

@@ -3,14 +3,13 @@ package call
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"strings"
 
 	"claudecode-mcp/internal/access"
 	"claudecode-mcp/internal/claude/wire"
-	"claudecode-mcp/internal/message/diff"
 	"claudecode-mcp/internal/message/instructions"
-	"claudecode-mcp/internal/paths"
 	"claudecode-mcp/internal/tools"
 )
 
@@ -24,25 +23,25 @@ type supervisor struct {
 	editLock     *editLock
 	narrator     *narrator
 	record       record
-	seen         diff.Seen
 }
 
+// newSupervisor leaves tools to be set once the message has been gathered.
 func newSupervisor(policy *access.Policy, narrator *narrator) *supervisor {
-	s := &supervisor{
-		policy:       policy,
-		gate:         access.NewGate(policy),
-		instructions: instructions.New(policy),
-		editLock:     newEditLock(),
-		narrator:     narrator,
+	return &supervisor{
+		policy: policy, gate: access.NewGate(policy), instructions: instructions.New(policy),
+		editLock: newEditLock(), narrator: narrator,
 	}
-	s.tools = tools.New(policy, &s.seen)
-	return s
 }
 
 func (s *supervisor) Redact(message string) string { return s.policy.Redact(message) }
 
 func (s *supervisor) BeforeTool(ctx context.Context, use wire.ToolUse) wire.Outcome {
 	verdict := s.gate.Judge(ctx, asUse(use))
+	// The text goes to Claude as a denial, so no change in the CLI can let the disk's text through.
+	supplied := ""
+	if isMasked := errors.Is(verdict.Denial, access.ErrMasked); use.Name == "Read" && (verdict.Denial == nil || isMasked) {
+		supplied = s.tools.SupplyRead(ctx, verdict.File, use.Input, isMasked)
+	}
 	var before []byte
 	if verdict.Denial == nil && verdict.Writes {
 		waiting := func() { s.narrator.say("Waiting for another call's edit") }
@@ -53,8 +52,9 @@ func (s *supervisor) BeforeTool(ctx context.Context, use wire.ToolUse) wire.Outc
 		a.use = asUse(use)
 		a.verdict = &verdict
 		a.before = before
+		a.isSupplied = supplied != ""
 	})
-	if verdict.Denial != nil {
+	if verdict.Denial != nil && supplied == "" {
 		denial := fmt.Sprintf("Denied: %v. %s", verdict.Denial, s.policy.Admitted(use.Name))
 		return wire.Outcome{Denial: strings.TrimSpace(denial)}
 	}
@@ -65,7 +65,7 @@ func (s *supervisor) BeforeTool(ctx context.Context, use wire.ToolUse) wire.Outc
 	if file == "" {
 		return wire.Outcome{}
 	}
-	return wire.Outcome{Remark: s.tools.Remark(s.instructions.For(file))}
+	return wire.Outcome{Denial: supplied, Remark: s.tools.Remark(s.instructions.For(file))}
 }
 
 func (s *supervisor) RunTool(ctx context.Context, name string, input json.RawMessage) (string, error) {
@@ -103,8 +103,7 @@ func (s *supervisor) observeResult(ctx context.Context, result wire.ToolResult) 
 	}
 	s.record.finish(result, after)
 	if a.use.Tool == "Read" && !result.Failed {
-		path, _ := paths.Real(a.verdict.File) // If it has gone, it is no file of the diff.
-		s.seen.AddLines(path, "", result.FirstLine, result.FirstLine+result.LineCount-1)
+		s.tools.NoteRead(ctx, a.verdict.File, result.FirstLine, result.FirstLine+result.LineCount-1)
 	}
 }
 

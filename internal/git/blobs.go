@@ -6,7 +6,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"strings"
 	"sync"
 
 	"claudecode-mcp/internal/proc"
@@ -76,9 +75,4 @@ func (b *blobReader) stop() proc.Exit {
 		process.Stop(0)
 	}
 	return process.Wait()
-}
-
-// IsEmptyBlob reports whether id is that of an empty file, under SHA-1 or SHA-256.
-func IsEmptyBlob(id string) bool {
-	return strings.HasPrefix(id, "e69de29bb2d1d643") || strings.HasPrefix(id, "473a0f4c3be8a936")
 }

@@ -3,6 +3,7 @@ package git
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -44,21 +45,24 @@ func (c Change) IsSubmodule() bool { return c.Old.Mode == SubmoduleMode || c.New
 // Changes lists the files of the whole repository that differ between from and to, or the index if
 // to is "". A file in conflict has no new side. It uses git's plumbing, which no configuration changes.
 func (r *Repo) Changes(ctx context.Context, from, to string) ([]Change, error) {
-	return r.changes(ctx, from, to, "--find-renames")
+	return r.changes(ctx, append(compare(from, to), "--find-renames"))
 }
 
 // Differences is Changes without the search for renames, so it reads no file's content.
 func (r *Repo) Differences(ctx context.Context, from, to string) ([]Change, error) {
-	return r.changes(ctx, from, to, "--no-renames")
+	return r.changes(ctx, append(compare(from, to), "--no-renames"))
 }
 
-func (r *Repo) changes(ctx context.Context, from, to, renames string) ([]Change, error) {
-	options := []string{"-r", "-z", "--raw", renames, "--ignore-submodules=dirty"}
-	args := append(append([]string{"diff-tree"}, options...), from, to)
+func compare(from, to string) []string {
 	if to == "" {
-		args = append(append([]string{"diff-index", "--cached", "--ita-invisible-in-index"}, options...), from)
+		return []string{"diff-index", "--cached", "--ita-invisible-in-index", from}
 	}
-	output, _, err := r.output(ctx, "", append(args, "--")...)
+	return []string{"diff-tree", from, to}
+}
+
+func (r *Repo) changes(ctx context.Context, command []string, pathspecs ...string) ([]Change, error) {
+	options := []string{"-r", "-z", "--raw", "--ignore-submodules=dirty", "--"}
+	output, _, err := r.output(ctx, "", slices.Concat(command, options, pathspecs)...)
 	if err != nil {
 		return nil, err
 	}

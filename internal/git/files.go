@@ -6,9 +6,10 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"syscall"
+
+	"claudecode-mcp/internal/paths"
 )
 
 // The modes of files.
@@ -21,9 +22,12 @@ const (
 
 // File is a file that git tracks, or does not ignore.
 type File struct {
-	Name      string
+	// Version is that of the index. It does not exist for an untracked file.
+	Version
 	Untracked bool
 	MayBeLink bool
+	// Unwatched is set if git has been told not to look for changes in it.
+	Unwatched bool
 	// Sparse is set if a sparse checkout leaves it out.
 	Sparse bool
 	// Nested is set for a submodule, and for a repository that lies inside this one.
@@ -36,10 +40,10 @@ type Unreadable struct {
 	Cause error
 }
 
-// Files lists the files below Dir. A file in conflict comes once for each side.
-func (r *Repo) Files(ctx context.Context) ([]File, []Unreadable, error) {
-	output, warnings, err := r.output(ctx, "",
-		"ls-files", "-z", "--full-name", "--stage", "--others", "--exclude-standard", "-t")
+// Files lists the files below Dir, or those that pathspecs select. A file in conflict comes once for each side.
+func (r *Repo) Files(ctx context.Context, pathspecs ...string) ([]File, []Unreadable, error) {
+	args := []string{"ls-files", "-z", "--full-name", "--stage", "--others", "--exclude-standard", "-v", "--"}
+	output, warnings, err := r.output(ctx, "", append(args, pathspecs...)...)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -55,11 +59,15 @@ func parseFile(record string) File {
 	tag, rest, _ := strings.Cut(record, " ")
 	if tag == "?" {
 		name, nested := strings.CutSuffix(rest, "/")
-		return File{Name: name, Untracked: true, MayBeLink: true, Nested: nested}
+		return File{Version: Version{Name: name}, Untracked: true, MayBeLink: true, Nested: nested}
 	}
-	mode, _, _ := strings.Cut(rest, " ")
+	mode, rest, _ := strings.Cut(rest, " ")
+	blob, _, _ := strings.Cut(rest, " ")
 	_, name, _ := strings.Cut(rest, "\t")
-	return File{Name: name, MayBeLink: mode == LinkMode, Sparse: tag == "S", Nested: mode == SubmoduleMode}
+	return File{
+		Version: Version{name, mode, blob}, MayBeLink: mode == LinkMode, Nested: mode == SubmoduleMode,
+		Unwatched: tag != "H", Sparse: strings.EqualFold(tag, "S"),
+	}
 }
 
 var (
@@ -90,24 +98,34 @@ func parseWarnings(warnings string) []Unreadable {
 	return all
 }
 
-// Tree lists the files below Dir at a commit, or in the index if commit is "". name is a file or a
-// folder that narrows it, or ".".
-func (r *Repo) Tree(ctx context.Context, commit, name string) ([]Version, error) {
-	args := []string{"ls-tree", "-r", "-z", "--full-name", commit, "--"}
+// UnlikeDisk returns what a commit, or the index if commit is "", has in the place of the files below
+// name that may be otherwise on disk. Those include all submodules, and no file that git ignores.
+func (r *Repo) UnlikeDisk(ctx context.Context, commit, name string) (map[string]Version, error) {
+	pathspec := ":(top,literal)" + name
+	if name == "." {
+		pathspec = ":/"
+	}
+	files, _, err := r.Files(ctx, pathspec)
+	if err != nil {
+		return nil, err
+	}
+	versions := map[string]Version{}
+	for _, file := range files {
+		// A search of all that a sparse checkout leaves out could take very long.
+		isSparedSearch := file.Sparse && file.Name != name && !paths.Exists(filepath.Join(r.Root, file.Name))
+		if file.Untracked || file.Nested || file.Unwatched && !isSparedSearch {
+			versions[file.Name] = file.Version
+		}
+	}
+	command := []string{"diff-index", commit}
 	if commit == "" {
-		args = []string{"ls-files", "--stage", "-z", "--full-name", "--"}
+		command = []string{"diff-files"}
 	}
-	if name != "." {
-		args = append(args, ":(top,literal)"+name)
+	changes, err := r.changes(ctx, append(command, "--no-renames"), pathspec)
+	for _, change := range changes {
+		versions[change.Old.Name] = change.Old
 	}
-	output, _, err := r.output(ctx, "", args...)
-	var files []Version
-	for _, record := range fields(output) {
-		facts, name, _ := strings.Cut(record, "\t")
-		words := strings.Fields(facts) // "mode kind id", or "mode id stage"
-		files = append(files, Version{Name: name, Mode: words[0], Blob: words[slices.IndexFunc(words, isObjectID)]})
-	}
-	return files, err
+	return versions, err
 }
 
 // IgnoresDir reports whether git ignores a new file in Dir, as under "tmp/" or "tmp/*".

@@ -1,7 +1,9 @@
 package git
 
 import (
+	"cmp"
 	"context"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -108,4 +110,26 @@ func (r *Repo) Parents(ctx context.Context, commit string) ([]string, error) {
 		}
 	}
 	return parents, err
+}
+
+// arrival is the reflog's word for HEAD moving to a commit that was there before.
+var arrival = regexp.MustCompile(`^(?:checkout|clone|reset|rebase \(start\)):|^(?:pull|merge)[^:]*: Fast-forward`)
+
+// Received lists commits that were not made in this repository. Remote branches do not hold them all,
+// since git fetches the commit of a submodule by its id.
+func (r *Repo) Received(ctx context.Context) ([]string, error) {
+	remote, remoteErr := r.query(ctx, "rev-parse", "--remotes")
+	reflog, reflogErr := r.query(ctx, "log", "--walk-reflogs", "--format=%H %gs", "HEAD", "--")
+	firstMention := map[string]string{}
+	for line := range strings.SplitSeq(reflog, "\n") {
+		commit, action, _ := strings.Cut(line, " ")
+		firstMention[commit] = action
+	}
+	received := append(strings.Fields(remote), r.oldestCommits()...)
+	for commit, action := range firstMention {
+		if arrival.MatchString(action) {
+			received = append(received, commit)
+		}
+	}
+	return received, cmp.Or(remoteErr, reflogErr)
 }

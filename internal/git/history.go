@@ -99,15 +99,17 @@ func (r *Repo) oldestCommits() []string {
 	return strings.Fields(string(ids))
 }
 
-// Blame maps the numbers of lines such as "10,40" to the commit that last changed each. That has only
-// the subject as its message. The file is the one at a commit, or on disk if commit is "".
-func (r *Repo) Blame(ctx context.Context, commit, name, lines string) (map[int]*Commit, error) {
+// BlameQuery asks about Lines, such as "10,40", of a file at Commit or, if that is "", of one with this Content.
+type BlameQuery struct {
+	Name, Lines, Commit string
+	Content             []byte
+}
+
+// Blame maps the number of each line to the commit that last changed it. That has only the subject as its message.
+func (r *Repo) Blame(ctx context.Context, q BlameQuery) (map[int]*Commit, error) {
 	// An error would quote the file that the repository names for revisions to ignore.
-	args := []string{"blame", "--incremental", "--no-textconv", "--no-ignore-revs-file", "-L" + lines}
-	if commit != "" {
-		args = append(args, commit)
-	}
-	output, _, err := r.output(ctx, "", append(args, "--", filepath.Join(r.Root, name))...)
+	output, _, err := r.output(ctx, string(q.Content), "blame", "--incremental", "--no-textconv", "--no-ignore-revs-file",
+		"-L"+q.Lines, cmp.Or(q.Commit, "--contents=-"), "--", filepath.Join(r.Root, q.Name))
 	return parseBlame(output, r.oldestCommits()), err
 }
 

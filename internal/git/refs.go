@@ -17,9 +17,6 @@ var (
 	refPrefix = regexp.MustCompile(`^refs/(?:heads|remotes|tags)/`)
 )
 
-// isObjectID is quick, for text that git has printed.
-func isObjectID(word string) bool { return len(word) >= 40 }
-
 // plausible keeps a caller's text from becoming an option.
 func plausible(name string) bool {
 	return name != "" && !strings.HasPrefix(name, "-") && !strings.ContainsRune(name, 0)

@@ -67,6 +67,21 @@ func (r *Repo) writer() (*Repo, error) {
 	return writer, nil
 }
 
+// unconfigured is a writer that no configuration reaches, and so no merge driver.
+func (r *Repo) unconfigured() (*Repo, error) {
+	writer, err := r.writer()
+	if err != nil {
+		return nil, err
+	}
+	writer.gitDir = r.scratch
+	writer.overrides = []setting{{key: "user.name", value: "merge"}, {key: "user.email", value: "merge"}}
+	writer.variables = append(writer.variables, "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL="+os.DevNull,
+		"GIT_INDEX_FILE="+filepath.Join(r.scratch, "index"),
+		// With a fixed date, the same merge has the same id, which conflict markers can show.
+		"GIT_AUTHOR_DATE=@0 +0000", "GIT_COMMITTER_DATE=@0 +0000")
+	return writer, nil
+}
+
 // Merge is what git would make of a merge by itself.
 type Merge struct {
 	// Commit has markers for the conflicts.
@@ -76,18 +91,12 @@ type Merge struct {
 	Renames []Change
 }
 
-// AutomaticMerge merges the others into first. It runs with no configuration at all, and so with no
-// merge driver.
+// AutomaticMerge merges the others into first.
 func (r *Repo) AutomaticMerge(ctx context.Context, first string, others ...string) (Merge, error) {
-	merger, err := r.writer()
+	merger, err := r.unconfigured()
 	if err != nil {
 		return Merge{}, err
 	}
-	merger.gitDir = r.scratch
-	merger.variables = append(merger.variables, "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL="+os.DevNull)
-	// With a fixed date, the same merge has the same id, which conflict markers can show.
-	merger.variables = append(merger.variables, "GIT_AUTHOR_DATE=@0 +0000", "GIT_COMMITTER_DATE=@0 +0000")
-	merger.overrides = []setting{{key: "user.name", value: "merge"}, {key: "user.email", value: "merge"}}
 	merge := Merge{Commit: first}
 	for _, other := range others {
 		tree, conflicted, err := merger.mergeTree(ctx, merge.Commit, other)
@@ -131,8 +140,39 @@ func (r *Repo) renamesSinceFork(ctx context.Context, ours, theirs string) ([]Cha
 	}
 	ourChanges, ourErr := r.Changes(ctx, fork, ours)
 	theirChanges, theirErr := r.Changes(ctx, fork, theirs)
-	keepsName := func(change Change) bool { return !change.IsRename() }
 	return slices.DeleteFunc(append(ourChanges, theirChanges...), keepsName), cmp.Or(ourErr, theirErr)
+}
+
+func keepsName(change Change) bool { return !change.IsRename() }
+
+// Renames pairs files that have gone with those that have come and are much the same.
+func (r *Repo) Renames(ctx context.Context, gone, come []Version) ([]Change, error) {
+	if len(gone) == 0 || len(come) == 0 {
+		return nil, nil
+	}
+	before, beforeErr := r.treeOf(ctx, gone)
+	after, afterErr := r.treeOf(ctx, come)
+	if err := cmp.Or(beforeErr, afterErr); err != nil {
+		return nil, err
+	}
+	changes, err := r.Changes(ctx, before, after)
+	return slices.DeleteFunc(changes, keepsName), err
+}
+
+func (r *Repo) treeOf(ctx context.Context, files []Version) (string, error) {
+	writer, err := r.unconfigured()
+	if err != nil {
+		return "", err
+	}
+	defer os.Remove(filepath.Join(r.scratch, "index"))
+	var list strings.Builder
+	for _, file := range files {
+		fmt.Fprintf(&list, "%s %s\t%s\x00", file.Mode, file.Blob, file.Name)
+	}
+	if _, _, err := writer.output(ctx, list.String(), "update-index", "-z", "--index-info"); err != nil {
+		return "", err
+	}
+	return writer.query(ctx, "write-tree", "--missing-ok")
 }
 
 // Convert returns a blob for each file on disk, as git would store it after its filters.

@@ -79,11 +79,9 @@ func (b *budget) chargeMedia(file string, bytes int64) {
 func (b *budget) chargeDiff(made *diff.Diff) {
 	b.open("the diff")
 	b.chargeText("", int64(len(made.Text)))
-	for _, file := range made.Files {
-		b.overdrawn = b.overdrawn || file.IsOverLimit
-		if file.IsOverLimit || file.Patch.Start > 0 {
-			b.files = append(b.files, share{name: file.Name, bytes: int64(file.Patch.Bytes)})
-		}
+	b.overdrawn = b.overdrawn || len(made.OverLimit()) > 0
+	for _, file := range slices.Concat(made.Sent(), made.OverLimit()) {
+		b.files = append(b.files, share{name: file.Name, bytes: int64(file.Bytes)})
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"claudecode-mcp/internal/access"
 	"claudecode-mcp/internal/access/scope"
+	"claudecode-mcp/internal/message/diff"
 	"claudecode-mcp/internal/message/excerpt"
 	"claudecode-mcp/internal/message/omit"
 	"claudecode-mcp/internal/paths"
@@ -102,6 +103,9 @@ func (g *gatherer) addText(place access.Place, asked excerpt.Range, lines excerp
 	b := fileBlock(place.Name, lines.Text)
 	if !asked.IsWhole() {
 		b.attributes += fmt.Sprintf(` lines="%d-%d"`, lines.First, lines.Last)
+	}
+	if asked.IsWhole() {
+		g.message.Seen.AddLines(place.Real, "", 1, diff.ToTheEnd)
 	}
 	g.budget.chargeText(place.Name, int64(len(lines.Text)))
 	g.omitted.AddChanges(place.Name, lines.Cleaner)

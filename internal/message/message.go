@@ -41,15 +41,30 @@ type Message struct {
 	Parts []wire.Part
 	// Reusable counts the parts at the start that a follow-up question would send again.
 	Reusable int
-	Notes    []string
 	// Touched holds the path of each file that is sent or has changed.
 	Touched []string
-	// Changed are the files of the diff.
-	Changed []diff.File
-	// Sequel is that of the diff.
-	Sequel string
+	// Diff is nil if there is none. Seen starts with the files that are sent whole.
+	Diff *diff.Diff
+	Seen *diff.Seen
 	// Largest says where the bulk is.
 	Largest string
+
+	// omitted is what Claude is told in a note.
+	omitted omit.List
+}
+
+// Notes say what was compared, and what Claude has neither been sent nor fetched so far.
+func (m Message) Notes() []string {
+	var notes []string
+	omitted := m.omitted
+	if m.Diff != nil {
+		notes = append(notes, m.Diff.Summary)
+		omitted = slices.Concat(omitted, m.Diff.NotShown(m.Seen))
+	}
+	if len(omitted) > 0 {
+		notes = append(notes, omitted.String())
+	}
+	return notes
 }
 
 // gatherer collects the blocks of one message.
@@ -65,7 +80,6 @@ type gatherer struct {
 	// sent holds the real path and range of each file that has a block.
 	sent    map[sentKey]bool
 	omitted omit.List
-	diff    *diff.Diff
 	message Message
 }
 
@@ -80,6 +94,7 @@ func Gather(ctx context.Context, policy *access.Policy, request Request) (Messag
 	if request.ByPerson {
 		g.asker = access.Person
 	}
+	g.message.Seen = diff.NewSeen()
 	g.budget.open("the prompt and context")
 	g.budget.chargeText("", request.inlineSize())
 
@@ -113,20 +128,15 @@ func (g *gatherer) makeDiff(ctx context.Context) error {
 	// Only a long context counts: a follow-up must get the same diff, to find it in the cache.
 	taken := g.budget.text - g.request.inlineSize()%(64<<10)
 	room := diff.Room{Limit: MaxTextBytes, CanFetch: g.policy.SeesProject(), Taken: int(taken)}
-	g.diff, err = diff.Make(ctx, g.policy, diff.Request{Form: form, Pathspecs: pathspecs, Room: room})
+	made, err := diff.Make(ctx, g.policy, diff.Request{Form: form, Pathspecs: pathspecs, Room: room})
 	if err != nil {
 		return err
 	}
-	g.budget.chargeDiff(g.diff)
-	g.message.Sequel = g.diff.Sequel
-	for _, file := range g.diff.Files {
-		isAmongFiles := file.OnDisk && g.sent[sentKey{real: file.Path}]
-		file.IsUnsent = file.IsUnsent && !isAmongFiles
-		g.message.Changed = append(g.message.Changed, file)
-		g.message.Touched = append(g.message.Touched, file.Path)
-	}
+	g.budget.chargeDiff(made)
+	g.message.Diff = made
+	g.message.Touched = append(g.message.Touched, made.Touched()...)
 	for i, b := range g.blocks {
-		if g.diff.DiffersOnDisk[b.path] {
+		if made.DiffersOnDisk[b.path] {
 			g.blocks[i].attributes += ` version="on disk, which is not the diff's new side"`
 		}
 	}
@@ -135,24 +145,18 @@ func (g *gatherer) makeDiff(ctx context.Context) error {
 
 // finish orders the message from what stays the same in a follow-up to what does not.
 func (g *gatherer) finish() Message {
-	toldToClaude := g.stillOmitted(g.omitted)
-	toldToCaller := toldToClaude
 	var remarks []string
 	if branch := git.CheckedOut(g.policy.Project); branch != "" && g.policy.SeesProject() {
 		remarks = append(remarks, fmt.Sprintf("On branch %.200q.", branch))
 	}
-	if g.diff != nil {
-		g.blocks = append(g.blocks, block{kind: "diff", body: []byte(g.diff.Text)})
-		g.message.Notes = append(g.message.Notes, g.diff.Summary)
-		toldToClaude = slices.Concat(toldToClaude, g.stillOmitted(g.diff.Unlisted))
-		toldToCaller = slices.Concat(toldToClaude, g.diff.NotShown)
-		remarks = append(remarks, g.diff.Checkout)
+	if made := g.message.Diff; made != nil {
+		g.blocks = append(g.blocks, block{kind: "diff", body: []byte(made.Text)})
+		g.omitted = append(g.omitted, made.Unlisted...)
+		remarks = append(remarks, made.Checkout)
 	}
-	if len(toldToClaude) > 0 {
-		g.blocks = append(g.blocks, block{kind: "note", body: []byte(toldToClaude.String())})
-	}
-	if len(toldToCaller) > 0 {
-		g.message.Notes = append(g.message.Notes, toldToCaller.String())
+	g.message.omitted = g.stillOmitted(g.omitted)
+	if len(g.message.omitted) > 0 {
+		g.blocks = append(g.blocks, block{kind: "note", body: []byte(g.message.omitted.String())})
 	}
 	remark := strings.TrimSpace(strings.Join(remarks, "\n"))
 	draft := draft{material: g.blocks, context: g.request.Context, remark: remark, prompt: g.request.Prompt}

@@ -1,12 +1,13 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"claudecode-mcp/internal/access"
 	"claudecode-mcp/internal/access/scope"
@@ -17,9 +18,7 @@ import (
 	"claudecode-mcp/internal/text"
 )
 
-var errSubmodule = errors.New("submodules; name one in path, with a rev of its own")
-
-// corpus is the files below one path, on disk or at a revision. The policy has not judged them yet.
+// corpus is the files below one path, in one version. The policy has not judged them yet.
 type corpus struct {
 	policy *access.Policy
 	top    access.Place
@@ -30,98 +29,95 @@ type corpus struct {
 	isOneFile bool
 	// skipped are the open files and folders that could not be looked into.
 	skipped omit.List
-	// repo is set for a revision.
-	repo *git.Repo
+	*version
 }
 
 type item struct {
 	// name starts at the corpus's top. It is "." for top itself.
 	name string
-	blob string
+	// stored does not exist for a file that is read from the disk.
+	stored stored
 }
 
-// corpusQuery asks for the files below path that match wanted. rev is "" for the disk.
+// corpusQuery asks for the files below path that match wanted. rev is "" for the version under review.
 type corpusQuery struct {
 	asker     access.Asker
 	path, rev string
 	wanted    glob.Pattern
 }
 
-// openCorpus lists the files. The caller must close it.
-func (s *Set) openCorpus(ctx context.Context, q corpusQuery) (*corpus, error) {
-	if q.rev != "" {
-		return s.corpusAt(ctx, q)
-	}
-	top, err := s.policy.Admit(q.path, q.asker)
+// openCorpus lists the files. The caller must close it, also after an error.
+func (s *Set) openCorpus(ctx context.Context, q corpusQuery) (c *corpus, err error) {
+	c = &corpus{policy: s.policy, asker: q.asker, version: &version{}}
+	c.top, err = s.policy.Admit(q.path, q.asker)
 	if err != nil {
-		return nil, err
+		return c, err
 	}
-	info, err := os.Stat(top.Real)
+	c.version, err = s.versionAt(ctx, c.top, q.rev)
 	if err != nil {
-		return nil, fmt.Errorf("there is no file or folder %s. Paths start at %s", top.Name, s.policy.Project)
+		return c, err
 	}
-	c := &corpus{policy: s.policy, top: top, asker: q.asker, isOneFile: !info.IsDir()}
-	if c.isOneFile {
-		c.items = []item{{name: "."}}
-		return c, nil
+	isStored := c.addStored(q.wanted)
+	_, isHidden := c.find(c.top.Real)
+	switch {
+	case !isHidden && paths.IsDir(c.top.Real):
+		err = c.addFromDisk(ctx, q.wanted)
+	case !isHidden && paths.Exists(c.top.Real):
+		c.items = append(c.items, item{name: "."})
+	case !isStored:
+		err = fmt.Errorf("there is no file or folder %s. Paths start at %s", c.top.Name, s.policy.Project)
 	}
-	listing, err := scope.List(ctx, s.policy, scope.Query{Folder: top, Pattern: q.wanted, IsSearch: true})
-	for _, file := range listing.Files {
-		c.items = append(c.items, item{name: file.Name})
-	}
-	for _, skipped := range listing.Skipped {
-		c.skip(skipped.Name, skipped.Cause)
-	}
+	slices.SortFunc(c.items, func(a, b item) int { return strings.Compare(a.name, b.name) })
+	c.isOneFile = len(c.items) == 1 && c.items[0].name == "."
 	return c, err
 }
 
-func (s *Set) corpusAt(ctx context.Context, q corpusQuery) (*corpus, error) {
-	selected, err := scope.Open(ctx, s.policy, []string{":(literal)" + q.path})
-	if err != nil {
-		return nil, err
-	}
-	commit, err := commitOf(ctx, selected.Repo, q.rev)
-	if err != nil {
-		return nil, err
-	}
-	topName := selected.Named()[0]
-	files, err := selected.Repo.Tree(ctx, commit, topName)
-	if err != nil {
-		return nil, err
-	}
-	c := &corpus{policy: s.policy, asker: q.asker.InGit(), repo: selected.Repo}
-	c.top, err = s.policy.Admit(selected.Path(topName), c.asker)
-	if err != nil && !errors.Is(err, access.ErrSecret) { // A folder may have such a name. Each item is judged.
-		return nil, err
-	}
-	if len(files) == 0 {
-		return nil, fmt.Errorf("%s has no file or folder %s", q.rev, c.top.Name)
-	}
-	for _, file := range files {
-		name, _ := paths.Within(c.top.Path, selected.Path(file.Name))
-		c.isOneFile = name == "."
+// addStored reports whether git has anything at the top or below that the disk has otherwise.
+func (c *corpus) addStored(wanted glob.Pattern) (found bool) {
+	for path, file := range c.differences {
+		name, isBelow := paths.Within(c.top.Real, path)
 		if file.Mode == git.SubmoduleMode {
-			c.skip(name, errSubmodule)
-		} else if selected.Covers(file.Name) && (c.isOneFile || q.wanted.Match(name)) {
-			c.items = append(c.items, item{name, file.Blob})
+			c.skip(cmp.Or(name, "."), errSubmodule)
+		} else if !isBelow || !file.Exists() {
+			continue
+		} else if name == "." || wanted.Match(name) {
+			c.items = append(c.items, item{name, file})
 		}
+		found = true
 	}
-	return c, nil
+	return found
 }
 
-func (c *corpus) close() {
-	if c.repo != nil {
-		c.repo.Close()
+func (c *corpus) addFromDisk(ctx context.Context, wanted glob.Pattern) error {
+	isAsOnDisk := func(name string) bool {
+		if len(c.differences) == 0 {
+			return true
+		}
+		_, differs := c.find(filepath.Join(c.top.Real, name))
+		return !differs
 	}
+	listing, err := scope.List(ctx, c.policy, scope.Query{Folder: c.top, Pattern: wanted, IsSearch: true})
+	for _, file := range listing.Files {
+		if isAsOnDisk(file.Name) {
+			c.items = append(c.items, item{name: file.Name})
+		}
+	}
+	for _, skipped := range listing.Skipped {
+		if isAsOnDisk(skipped.Name) {
+			c.skip(skipped.Name, skipped.Cause)
+		}
+	}
+	return err
 }
 
 // admit puts an item to the policy.
 func (c *corpus) admit(ctx context.Context, it item) (access.Place, error) {
-	place, err := c.policy.Admit(filepath.Join(c.top.Path, it.name), c.asker)
-	if it.blob != "" {
-		place = place.From(c.repo.Blob(ctx, it.blob))
+	path := filepath.Join(c.top.Path, it.name)
+	if !it.stored.Exists() {
+		return c.policy.Admit(path, c.asker)
 	}
-	return place, err
+	place, err := c.policy.Admit(path, c.asker.InGit())
+	return it.stored.content(ctx, place), err
 }
 
 // skip notes why a file was not searched, unless it has no text or the policy closes it.

@@ -87,16 +87,18 @@ func (s *Set) diff(ctx context.Context, args gitArgs) (string, error) {
 		return "", errors.New("diff takes no range of lines. Name the file alone")
 	}
 	room := diff.Room{Limit: maxPatchBytes, CanFetch: true}
-	request := diff.Request{Form: form, Pathspecs: append(narrowing, pathspecs(args.Path)...), Room: room}
+	narrowing = append(narrowing, pathspecs(args.Path)...)
+	request := diff.Request{Form: form, Pathspecs: narrowing, Room: room}
+	if s.review != nil && (form == "" || form == cmp.Or(s.review.Request.Form, "HEAD")) {
+		request = s.review.More(narrowing, room)
+	}
 	made, err := diff.Make(ctx, s.policy, request)
 	if err != nil {
 		return "", err
 	}
-	for _, file := range made.Files {
-		if file.IsOverLimit {
-			return "", fmt.Errorf("the patch of %s has over %s. Use show with a range of lines",
-				file.Name, text.Size(maxPatchBytes))
-		}
+	if over := made.OverLimit(); len(over) > 0 {
+		return "", fmt.Errorf("the patch of %s has over %s. Use show with a range of lines",
+			over[0].Name, text.Size(maxPatchBytes))
 	}
 	output, start, end := page(made.Text, args.Offset)
 	s.seen.AddPage(made, start, end)

@@ -77,10 +77,10 @@ func (s *Set) grep(ctx context.Context, args grepArgs) (string, error) {
 		return "", err
 	}
 	c, err := s.openCorpus(ctx, corpusQuery{access.Grep, s.absolute(args.Path), args.Rev, glob.All})
+	defer c.close()
 	if err != nil {
 		return "", err
 	}
-	defer c.close()
 	if !c.isOneFile {
 		c.items = slices.DeleteFunc(c.items, func(it item) bool { return !names.admit(c.top.Name, it.name) })
 	}

@@ -27,7 +27,7 @@ func heading(commit git.Commit) string {
 
 // log pages by counting commits. A page that started at a commit would lose the other side of a merge.
 func (s *Set) log(ctx context.Context, args gitArgs) (string, error) {
-	selected, err := scope.Open(ctx, s.policy, pathspecs(args.Path))
+	selected, err := scope.Open(ctx, s.policy, "", pathspecs(args.Path))
 	if err != nil {
 		return "", err
 	}
@@ -54,7 +54,11 @@ func (s *Set) log(ctx context.Context, args gitArgs) (string, error) {
 }
 
 func (s *Set) logQuery(ctx context.Context, selected *scope.Scope, args gitArgs) (git.LogQuery, error) {
-	query, err := revision.Log(ctx, selected.Repo, cmp.Or(args.Rev, "HEAD"))
+	rev := args.Rev
+	if rev == "" && s.review != nil && s.review.Dir == selected.Repo.Dir && s.review.Rev != diff.Staged {
+		rev = s.review.Rev
+	}
+	query, err := revision.Log(ctx, selected.Repo, cmp.Or(rev, "HEAD"))
 	if err != nil {
 		return query, err
 	}
@@ -69,7 +73,7 @@ func (s *Set) logQuery(ctx context.Context, selected *scope.Scope, args gitArgs)
 		}
 	}
 	if !args.lines.IsWhole() {
-		query.Lines, err = s.followLines(ctx, selected, query.Tip, args.lines)
+		query.Lines, err = s.followLines(ctx, selected, query.Tip, args)
 		return query, err
 	}
 	named := selected.Named()
@@ -79,13 +83,14 @@ func (s *Set) logQuery(ctx context.Context, selected *scope.Scope, args gitArgs)
 }
 
 // followLines writes a range for `git log -L`, which refuses one that ends past the file.
-func (s *Set) followLines(ctx context.Context, in *scope.Scope, commit string, lines excerpt.Range) (string, error) {
-	file, err := s.versionAt(ctx, in, commit)
+func (s *Set) followLines(ctx context.Context, in *scope.Scope, commit string, args gitArgs) (string, error) {
+	f, err := s.openFile(ctx, args.Path, commit)
+	defer f.close()
 	if err != nil {
 		return "", err
 	}
-	lines, err = lines.Resolve(ctx, file.place)
-	last, scanErr := excerpt.Scan(ctx, file.place, lines, func(int, []byte) error { return nil })
-	fromDir, _ := paths.Within(in.Repo.Dir, file.place.Path)
+	lines, err := args.lines.Resolve(ctx, f.place)
+	last, scanErr := excerpt.Scan(ctx, f.place, lines, func(int, []byte) error { return nil })
+	fromDir, _ := paths.Within(in.Repo.Dir, f.place.Real)
 	return fmt.Sprintf("%d,%d:%s", lines.First, last, fromDir), cmp.Or(err, scanErr)
 }

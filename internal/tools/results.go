@@ -11,7 +11,7 @@ const (
 	usualResults = 250
 	maxResults   = 2000
 	// noResults is the same whether or not any closed file exists.
-	noResults = "No match. Closed files are never searched. To search what git ignores, give it as path."
+	noResults = "No match. Secrets and denied files are not searched. To search what git ignores, give it as path."
 )
 
 // result is one line of what grep or glob finds.

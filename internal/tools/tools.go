@@ -23,7 +23,7 @@ import (
 const maxOutputBytes = 40_000
 
 // Declarations are paid for in every call, so they are short. The names of grep's and glob's
-// arguments are those that models know from the CLI's own tools. A result that is cut tells of offset.
+// arguments are those that models know from the CLI's own tools.
 var Declarations = []wire.Tool{
 	{
 		Name:        "grep",
@@ -32,18 +32,19 @@ var Declarations = []wire.Tool{
 			"pattern":STRING, "path":STRING, "glob":STRING, "type":STRING,
 			"output_mode":{"enum":["files_with_matches","content","count"]},
 			"-A":NUMBER, "-B":NUMBER, "-C":NUMBER, "-i":SWITCH, "-o":SWITCH, "multiline":SWITCH,
-			"head_limit":NUMBER, "rev":STRING`),
+			"head_limit":NUMBER, "offset":NUMBER, "rev":STRING`),
 	},
 	{
 		Name:        "glob",
 		Description: "Find files.",
-		Schema:      schema(`"pattern"`, `"pattern":STRING, "path":STRING, "rev":STRING`),
+		Schema:      schema(`"pattern"`, `"pattern":STRING, "path":STRING, "offset":NUMBER, "rev":STRING`),
 	},
 	{
 		Name:        "git",
 		Description: "path: file, file:10-40 or folder. rev: a commit, staged, HASH^! or A...B. pattern filters log.",
 		Schema: schema(`"action"`, `
-			"action":{"enum":["log","diff","show","blame"]}, "rev":STRING, "path":STRING, "pattern":STRING`),
+			"action":{"enum":["log","diff","show","blame"]}, "rev":STRING, "path":STRING, "pattern":STRING,
+			"offset":NUMBER`),
 	},
 }
 
@@ -57,6 +58,8 @@ func schema(required, properties string) json.RawMessage {
 // Set serves one call. Its methods may be called concurrently.
 type Set struct {
 	policy *access.Policy
+	// review is the diff that was sent, or nil.
+	review *diff.Diff
 	seen   *diff.Seen
 
 	mu sync.Mutex
@@ -64,8 +67,11 @@ type Set struct {
 	instructions string
 }
 
-// New binds the tools by a policy. They record in seen what they show of files and patches.
-func New(policy *access.Policy, seen *diff.Seen) *Set { return &Set{policy: policy, seen: seen} }
+// New binds the tools by a policy. With no rev, they show the new side of review, which may be nil.
+// They record in seen what they show of files and patches.
+func New(policy *access.Policy, review *diff.Diff, seen *diff.Seen) *Set {
+	return &Set{policy: policy, review: review, seen: seen}
+}
 
 // Run answers a use of the tool with this name in Declarations. Its error is for Claude to read.
 func (s *Set) Run(ctx context.Context, name string, input json.RawMessage) (string, error) {

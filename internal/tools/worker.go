@@ -82,7 +82,7 @@ func (w *worker) closeFolders() {
 func (w *worker) searchOne(ctx context.Context, it item, needed int) finding {
 	var place access.Place
 	var err error
-	if it.blob != "" {
+	if it.stored.Exists() {
 		place, err = w.corpus.admit(ctx, it)
 	} else if place, err = w.admit(it.name); err == nil && !place.Passes(w.sieve) {
 		return finding{}

@@ -27,7 +27,9 @@ type Scope struct {
 	Repo   *git.Repo
 	policy *access.Policy
 	// dir is the name of Repo.Dir.
-	dir        string
+	dir string
+	// prefix is the name of Repo.Root, with a slash, in the repository for which the pathspecs were written.
+	prefix     string
 	selections []pathspec
 	exclusions []pathspec
 }
@@ -42,11 +44,13 @@ type pathspec struct {
 	ignoresCase bool
 	// anyDepth is set for a glob that names no folder, and so lies in every working tree.
 	anyDepth bool
+	// fromTop is set for one such as ":/service", which means a path of the project's own repository.
+	fromTop bool
 }
 
-// Open opens the working tree in which git's pathspecs lie, or else the project's. The caller must
-// Close its Repo.
-func Open(ctx context.Context, policy *access.Policy, pathspecs []string) (*Scope, error) {
+// Open opens the working tree in which git's pathspecs lie, or else the project's. If preferred is set
+// and holds them, it opens that one, and no repository inside it. The caller must Close its Repo.
+func Open(ctx context.Context, policy *access.Policy, preferred string, pathspecs []string) (*Scope, error) {
 	var specs []pathspec
 	for _, written := range pathspecs {
 		spec, err := parsePathspec(policy.Project, written)
@@ -55,7 +59,14 @@ func Open(ctx context.Context, policy *access.Policy, pathspecs []string) (*Scop
 		}
 		specs = append(specs, spec)
 	}
-	dir, err := selectedDir(policy, specs)
+	places, err := admitPaths(policy, specs)
+	if err != nil {
+		return nil, err
+	}
+	if slices.ContainsFunc(specs, func(spec pathspec) bool { return spec.fromTop }) {
+		preferred = cmp.Or(preferred, policy.Project)
+	}
+	dir, err := selectedDir(policy, preferred, places)
 	if err != nil {
 		return nil, err
 	}
@@ -74,6 +85,12 @@ func Open(ctx context.Context, policy *access.Policy, pathspecs []string) (*Scop
 	return s, nil
 }
 
+// Inside is the same selection in a repository that lies in this one.
+func (s *Scope) Inside(repo *git.Repo) *Scope {
+	name, _ := paths.Within(s.Repo.Root, repo.Root)
+	return &Scope{repo, s.policy, ".", s.prefix + name + "/", s.selections, s.exclusions}
+}
+
 func parsePathspec(project, written string) (spec pathspec, err error) {
 	magic := pathspecMagic.FindString(written)
 	written = written[len(magic):]
@@ -82,8 +99,9 @@ func parsePathspec(project, written string) (spec pathspec, err error) {
 	}
 	spec.excludes = strings.ContainsAny(magic, "!^") || strings.Contains(magic, "exclude")
 	spec.ignoresCase = strings.Contains(magic, "icase")
+	spec.fromTop = strings.Contains(magic, "/") || strings.Contains(magic, "top")
 	start := project
-	if strings.Contains(magic, "/") || strings.Contains(magic, "top") {
+	if spec.fromTop {
 		start = cmp.Or(git.Root(project), project)
 	}
 	spec.path = paths.From(start, written)
@@ -93,43 +111,6 @@ func parsePathspec(project, written string) (spec pathspec, err error) {
 	spec.path, spec.pattern, err = glob.Split(start, written)
 	spec.anyDepth = !strings.Contains(written, "/") || strings.HasPrefix(written, "**/")
 	return spec, err
-}
-
-// selectedDir is the project, or the other worktree, added folder or nested repository that holds the paths.
-func selectedDir(policy *access.Policy, specs []pathspec) (string, error) {
-	projectRoot := git.Root(policy.Project)
-	var allowed, innermost []string
-	for _, spec := range specs {
-		isAboveProject := spec.path != policy.Project && paths.Holds(spec.path, policy.Project)
-		isParentInRepo := isAboveProject && paths.Holds(projectRoot, spec.path)
-		if spec.excludes || spec.anyDepth || isParentInRepo {
-			continue
-		}
-		place, err := policy.Admit(spec.path, access.Model)
-		if err != nil && !errors.Is(err, access.ErrSecret) { // The diff names a secret as left out.
-			return "", fmt.Errorf("%.200s: %w", place.Name, err)
-		}
-		allowed = append(allowed, place.Root)
-		if root := git.Root(place.Real); paths.Holds(place.Root, root) {
-			innermost = append(innermost, root)
-		} else {
-			innermost = append(innermost, place.Root)
-		}
-	}
-	innermost = slices.Compact(innermost)
-	if len(innermost) == 1 {
-		return innermost[0], nil
-	}
-	// Beside other paths of the project, a submodule is just one of its files.
-	allInProject := !slices.ContainsFunc(allowed, func(dir string) bool { return dir != policy.Project })
-	if len(innermost) > 1 && (!allInProject || projectRoot == "") {
-		return "", fmt.Errorf("the paths lie in two working trees, %s and %s. Make a call for each",
-			innermost[0], innermost[1])
-	}
-	if policy.Project == "" {
-		return "", access.ErrOutside
-	}
-	return policy.Project, nil
 }
 
 func (s *Scope) add(spec pathspec) {
@@ -181,7 +162,7 @@ func (s *Scope) Covers(name string) bool {
 
 // Selects reports whether a file lies in Repo.Dir, and the pathspecs take it.
 func (s *Scope) Selects(name string) bool {
-	matches := func(spec pathspec) bool { return spec.matches(name) }
+	matches := func(spec pathspec) bool { return spec.matches(s.prefix + name) }
 	isSelected := len(s.selections) == 0 || slices.ContainsFunc(s.selections, matches)
 	return isSelected && s.Covers(name) && !slices.ContainsFunc(s.exclusions, matches)
 }
@@ -190,11 +171,17 @@ func (s *Scope) Selects(name string) bool {
 func (s *Scope) Named() []string {
 	var names []string
 	for _, spec := range s.selections {
-		if spec.pattern == "" && !spec.ignoresCase {
-			names = append(names, spec.path)
+		name, isInside := strings.CutPrefix(spec.path, s.prefix)
+		if isInside && spec.pattern == "" && !spec.ignoresCase {
+			names = append(names, name)
 		}
 	}
 	return names
+}
+
+// NamesPathIn reports whether a pathspec names this folder, or something in it.
+func (s *Scope) NamesPathIn(folder string) bool {
+	return slices.ContainsFunc(s.selections, func(spec pathspec) bool { return paths.Holds(s.prefix+folder, spec.path) })
 }
 
 // Pathspecs select the scope's commits in `git log`. git knows no braces, so they may select more.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"math"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -63,6 +64,7 @@ type line struct {
 	Retracted        []string `json:"retracted_message_uuids"`
 	RefusedMessageID string   `json:"refused_message_id"`
 	ToolOutput       struct {
+		Kind  string `json:"type"`
 		Spill string `json:"persistedOutputPath"`
 		File  struct {
 			FirstLine int `json:"startLine"`
@@ -224,6 +226,9 @@ var spillNotice = regexp.MustCompile(`\A<persisted-output>\n.* saved to: (.+)\n`
 func (l *line) toolResult(b block) ToolResult {
 	output := l.ToolOutput
 	result := ToolResult{b.ToolUseID, b.IsError, output.Spill, output.File.FirstLine, output.File.LineCount}
+	if output.Kind == "notebook" { // It is read as cells, all or none.
+		result.FirstLine, result.LineCount = 1, math.MaxInt32
+	}
 	// Only a command's spill has a field of its own. A project's file can imitate the notice, so that
 	// counts only if the file is named after this tool use, which no earlier file is.
 	notice := spillNotice.FindStringSubmatch(b.Content)

@@ -6,12 +6,14 @@ import (
 	"fmt"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 
 	"claudecode-mcp/internal/paths"
+	"claudecode-mcp/internal/paths/glob"
 )
 
 var (
@@ -48,17 +50,43 @@ func Split(argument string) (form string, pathspecs []string, err error) {
 	return form, pathspecs, nil
 }
 
-// CureForUnsent says how to have a file reviewed that the diff of this argument has left out.
-func CureForUnsent(argument string, file File) string {
-	if !file.canBeNamed {
+// maxCureNames keeps a cure short enough to be copied.
+const maxCureNames = 100
+
+// Cure says how to have the files reviewed that Missing has returned.
+func (d *Diff) Cure(missing []File) string {
+	missing = slices.DeleteFunc(slices.Clone(missing), func(f File) bool { return !f.isHeldBack() })
+	if len(missing) == 0 {
 		return "The other notes say why."
 	}
-	if file.Patch.Bytes > 2*sourceBytes {
-		part := max(1, file.Patch.NewLines*sourceBytes/file.Patch.Bytes)
-		return fmt.Sprintf("Its patch outgrows most models. Review it in parts, as with the file %s:1-%d", file.Name, part)
+	slices.SortStableFunc(missing, func(a, b File) int { return a.Bytes - b.Bytes })
+	if f := missing[0]; f.Bytes > 2*sourceBytes {
+		part := max(1, f.newLines*sourceBytes/f.Bytes)
+		return fmt.Sprintf("Its patch outgrows most models. Review it in parts, as with the file %s:1-%d", f.Name, part)
 	}
-	form, _, _ := Split(argument) // It has been read before.
-	return "To review it, narrow the diff, as in: " + cmp.Or(form, "HEAD") + " -- " + shellWord(file.Name)
+	lead := "To review it, narrow the diff, as in"
+	var words []string
+	size := 0
+	for _, f := range missing {
+		size += f.Bytes
+		if size > 2*sourceBytes || len(words) == maxCureNames {
+			lead = "That is more than one review can hold. Narrow the diff, and start with"
+			break
+		}
+		if word := shellWord(cmp.Or(f.folder.pathspec, literal(f.Name))); !slices.Contains(words, word) {
+			words = append(words, word)
+		}
+	}
+	slices.Sort(words)
+	return fmt.Sprintf("%s: %s -- %s", lead, cmp.Or(d.Request.Form, "HEAD"), strings.Join(words, " "))
+}
+
+// literal keeps a name from being read as a glob, or as git's magic.
+func literal(name string) string {
+	if glob.Is(name) || strings.HasPrefix(name, ":") {
+		return ":(literal)" + name
+	}
+	return name
 }
 
 func isLiteral(word *syntax.Word) bool {

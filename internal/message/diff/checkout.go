@@ -3,7 +3,6 @@ package diff
 import (
 	"context"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 
@@ -11,11 +10,7 @@ import (
 
 	"claudecode-mcp/internal/git"
 	"claudecode-mcp/internal/message/omit"
-	"claudecode-mcp/internal/paths"
 )
-
-// maxNewFolder is the most files of an untracked folder that are shown.
-const maxNewFolder = 100
 
 // checkout is how a working tree differs from its index and from HEAD.
 type checkout struct {
@@ -51,7 +46,7 @@ func (c checkout) uncommitted(beyondIndex bool) []string {
 		}
 	}
 	for _, file := range c.files {
-		if file.Untracked {
+		if file.Untracked && !file.Nested {
 			names = append(names, file.Name)
 		}
 	}
@@ -129,46 +124,4 @@ func (c checkout) withConflicts(entries []entry) []entry {
 		}
 	}
 	return set.entries
-}
-
-// groupNewFolders makes one entry of each large folder in which git tracks nothing, unless it is named.
-func groupNewFolders(entries []entry, files []git.File, named []string) []entry {
-	if len(entries) <= maxNewFolder {
-		return entries
-	}
-	tracked := trackedFolders(files)
-	var kept []entry
-	byFolder := map[string][]entry{}
-	for _, e := range entries {
-		top := ""
-		for dir := path.Dir(e.New.Name); e.isUntracked && !tracked[dir]; dir = path.Dir(dir) {
-			top = dir
-		}
-		byFolder[top] = append(byFolder[top], e)
-	}
-	for folder, members := range byFolder {
-		isNamed := slices.ContainsFunc(named, func(name string) bool { return paths.Holds(folder, name) })
-		if folder == "" || isNamed || len(members) <= maxNewFolder {
-			kept = append(kept, members...)
-			continue
-		}
-		group := unreadEntry(folder, omit.NewFolder)
-		group.Old.Mode = ""
-		group.isUntracked = true
-		for _, member := range members {
-			group.members = append(group.members, member.New.Name)
-		}
-		kept = append(kept, group)
-	}
-	return kept
-}
-
-func trackedFolders(files []git.File) map[string]bool {
-	tracked := map[string]bool{".": true}
-	for _, file := range files {
-		for dir := path.Dir(file.Name); !file.Untracked && !tracked[dir]; dir = path.Dir(dir) {
-			tracked[dir] = true
-		}
-	}
-	return tracked
 }

@@ -16,6 +16,10 @@ import (
 type inventory struct {
 	// entries are those that the scope selects.
 	entries []entry
+	// nested are the repositories in which the change may go on.
+	nested []entry
+	// folders has that of each entry which is printed as part of one, by its name.
+	folders map[string]folder
 	commits []git.Commit
 	branch  string
 	// outside counts the changed files that lie outside the scope's folder.
@@ -24,17 +28,16 @@ type inventory struct {
 	uncommitted []string
 	// hasUncommitted is set if the diff covers work that no commit has.
 	hasUncommitted bool
-	// otherInHead names the files that HEAD has otherwise than the new side.
-	otherInHead []string
+	// differsOnDisk holds the paths of the files that are otherwise on disk than on the new side.
+	differsOnDisk map[string]bool
 	// onBase holds the versions that the base branch has got since this branch left it.
 	onBase map[git.Version]bool
-	// changesAttributes is set if the change has a .gitattributes, by which it could call itself generated.
-	changesAttributes bool
 }
 
 // entry is a file that differs between the two sides.
 type entry struct {
 	git.Change
+	git.Attributes
 	// label is set for the entries of Comparison.Extra.
 	label       string
 	isUntracked bool
@@ -42,8 +45,6 @@ type entry struct {
 	mayBeRestored bool
 	// obstacle tells why its content is out of reach.
 	obstacle error
-	// members is set if the entry stands for a whole untracked folder, or for the changes inside a submodule.
-	members []string
 }
 
 // answers are git's, for the whole repository.
@@ -53,7 +54,7 @@ type answers struct {
 }
 
 func collect(ctx context.Context, s subject) (inventory, error) {
-	found := inventory{onBase: map[git.Version]bool{}}
+	found := inventory{onBase: map[git.Version]bool{}, differsOnDisk: map[string]bool{}}
 	told, err := askGit(ctx, s, &found)
 	if err != nil {
 		return found, err
@@ -61,31 +62,69 @@ func collect(ctx context.Context, s subject) (inventory, error) {
 	if err := checkNotIgnored(ctx, s, told); err != nil {
 		return found, err
 	}
-	all := entriesOf(told.changes, "")
-	if s.WorkingTree() {
-		found.hasUncommitted = slices.ContainsFunc(told.uncommitted(false), s.isOpen)
-		all = told.overlay(all)
-		all = append(all, nestedEntries(ctx, s, told.files)...)
-	} else {
-		found.uncommitted = slices.DeleteFunc(told.uncommitted(s.Staged), func(name string) bool { return !s.Selects(name) })
+	all, err := allEntries(ctx, s, told)
+	if err != nil {
+		return found, err
 	}
-	if s.Staged {
-		all = told.withConflicts(all)
-	}
-	all = append(all, entriesOf(told.extra, s.ExtraLabel)...)
-	for _, e := range append(all, keptEntries(s, all)...) {
-		if s.Selects(e.New.Name) || s.Selects(e.Old.Name) || e.members != nil {
+	for _, e := range all {
+		if s.Selects(e.New.Name) || s.Selects(e.Old.Name) {
 			found.entries = append(found.entries, e)
 		}
 		if !s.Covers(e.New.Name) || !s.Covers(e.Old.Name) {
 			found.outside++
 		}
-		if path.Base(e.New.Name) == ".gitattributes" {
-			found.changesAttributes = true
+	}
+	found.nested = nestedRepositories(s, all, told.files)
+	found.folders = largeNewFolders(s, found.entries, told.files)
+	if s.WorkingTree() {
+		found.hasUncommitted = slices.ContainsFunc(told.uncommitted(false), s.isOpen)
+		return found, nil
+	}
+	for _, name := range told.uncommitted(s.Staged) {
+		found.differsOnDisk[s.Path(name)] = true
+		if s.Selects(name) {
+			found.uncommitted = append(found.uncommitted, name)
 		}
 	}
-	found.entries = groupNewFolders(found.entries, told.files, s.Named())
-	return found, context.Cause(ctx)
+	return found, nil
+}
+
+// allEntries covers the whole repository, so that a narrower diff finds the same moves.
+func allEntries(ctx context.Context, s subject, told answers) ([]entry, error) {
+	all := entriesOf(told.changes, "")
+	if s.WorkingTree() {
+		all = told.overlay(all)
+	}
+	if s.Staged {
+		all = told.withConflicts(all)
+	}
+	all = append(all, entriesOf(told.extra, s.ExtraLabel)...)
+	all, err := withAttributes(ctx, s, append(all, keptEntries(s, all)...))
+	if err != nil || !s.WorkingTree() {
+		return all, err
+	}
+	all, err = withDiskBlobs(ctx, s, all)
+	if err != nil {
+		return nil, err
+	}
+	return withMoves(ctx, s, all)
+}
+
+func withAttributes(ctx context.Context, s subject, entries []entry) ([]entry, error) {
+	var names []string
+	changesAttributes := false
+	for _, e := range entries {
+		names = append(names, e.New.Name)
+		changesAttributes = changesAttributes || path.Base(e.New.Name) == ".gitattributes"
+	}
+	attributes, err := s.Repo.Attributes(ctx, names)
+	for i, e := range entries {
+		entries[i].Attributes = attributes[e.New.Name]
+		if changesAttributes { // A change must not call itself generated.
+			entries[i].Generated = false
+		}
+	}
+	return entries, err
 }
 
 // askGit runs its commands side by side. It puts what needs no more work into found.
@@ -103,8 +142,11 @@ func askGit(ctx context.Context, s subject, found *inventory) (told answers, err
 		return err
 	})
 	group.Go(func() (err error) {
+		if s.isNested {
+			return nil
+		}
 		found.branch, err = s.Repo.CurrentBranch(ctx)
-		if query := s.Commits; err == nil && query.Tip != "" {
+		if query := s.Commits; err == nil && query.Tip != "" && s.request.earlier == nil {
 			query.Pathspecs = s.Pathspecs()
 			query.Limit = maxCommits + 1
 			found.commits, err = s.Repo.Log(ctx, query)
@@ -129,7 +171,7 @@ func askGit(ctx context.Context, s subject, found *inventory) (told answers, err
 		}
 		changes, err := s.Repo.Differences(ctx, s.Head, s.Tip)
 		for _, change := range changes {
-			found.otherInHead = append(found.otherInHead, change.New.Name)
+			found.differsOnDisk[s.Path(change.New.Name)] = true
 		}
 		return err
 	})
@@ -182,30 +224,4 @@ func keptEntries(s subject, all []entry) []entry {
 		}
 	}
 	return kept
-}
-
-// nestedEntries are the untracked repositories, and the submodules that have changes of their own.
-func nestedEntries(ctx context.Context, s subject, files []git.File) []entry {
-	var entries []entry
-	for _, file := range files {
-		dir := s.Path(file.Name)
-		if !file.Nested || !s.Covers(file.Name) || git.Root(dir) != dir {
-			continue
-		}
-		var state checkout
-		repo, err := s.policy.Repo(ctx, dir)
-		if err == nil {
-			state, err = readCheckout(ctx, repo)
-		}
-		e := unreadEntry(file.Name, omit.InSubmodule)
-		for _, name := range state.uncommitted(false) {
-			if s.Selects(file.Name + "/" + name) {
-				e.members = append(e.members, name)
-			}
-		}
-		if file.Untracked || err != nil || len(e.members) > 0 {
-			entries = append(entries, e)
-		}
-	}
-	return entries
 }

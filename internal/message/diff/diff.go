@@ -2,13 +2,14 @@
 // messages, a table of the files that are not shown, and numbered hunks.
 //
 // Make works in four steps, each of which returns a value: collect asks git what has changed, judge
-// asks the policy, readPatches compares the files and keeps what fits, and render writes the text.
+// asks the policy, recordAll compares the files and makes a record of each, and render writes the text.
 package diff
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"claudecode-mcp/internal/access"
 	"claudecode-mcp/internal/access/scope"
@@ -20,70 +21,94 @@ import (
 // ErrEmpty is the cause of a diff in which nothing has changed, or nothing that may be sent.
 var ErrEmpty = errors.New("there is nothing to send")
 
+// Staged is the Diff.Rev of the index.
+const Staged = "staged"
+
 // Request says what to compare.
 type Request struct {
 	Form      string
 	Pathspecs []string
 	Room      Room
+
+	// earlier is set by More.
+	earlier *Diff
 }
 
 // Diff is a change, ready to be sent.
 type Diff struct {
-	Text  string
-	Files []File
+	Request Request
+	// Dir is the folder that it covers. Rev is its new side: a commit, Staged, or "" for the disk.
+	Dir, Rev string
+	Text     string
+	Files    []File
 	// Summary tells the caller what was compared.
 	Summary string
 	// Sequel, if set, is the form for the work that comes after a complete review of this diff.
 	Sequel string
-	// Checkout tells Claude how the files on disk differ from the new side. It changes more often than Text.
+	// Checkout tells Claude what it must know of the files on disk. It changes more often than Text.
 	Checkout string
-	// DiffersOnDisk holds the paths of those files.
+	// DiffersOnDisk holds the paths of the files that are otherwise on disk than on the new side.
 	DiffersOnDisk map[string]bool
-	// Unlisted is what Claude must be told beside Text, and NotShown what the table in Text says already.
-	Unlisted, NotShown omit.List
+	// Unlisted is what Claude must be told beside Text.
+	Unlisted omit.List
+
+	// patches has the start and the end of each in Text.
+	patches map[patchID][2]int
 }
 
-// File is one that has changed.
-type File struct {
-	// Name is as it is shown. That of a large untracked folder ends in "/".
-	Name, Path string
-	// Blob is the new version, if git has it. OnDisk is set if the file on disk is that version.
-	Blob   string
-	OnDisk bool
-	// Patch is the zero value if the file could not be compared.
-	Patch Patch
-	// IsUnsent is set for changed source whose patch is not in Text.
-	IsUnsent bool
-	// IsOverLimit is set if the patch had to be in Text, and does not fit.
-	IsOverLimit bool
-
-	stamp stamp
-	// canBeNamed is set if a diff that names the file would show it.
-	canBeNamed bool
+// More asks for the patches of the same change that d does not show, narrowed by pathspecs if there are any.
+func (d *Diff) More(pathspecs []string, room Room) Request {
+	request := d.Request
+	request.earlier = d
+	request.Room = room
+	if len(pathspecs) > 0 {
+		request.Pathspecs = pathspecs
+	}
+	return request
 }
 
-// Patch describes the hunks of one file.
-type Patch struct {
-	// ID is the same wherever the same hunks are shown.
-	ID    [32]byte
-	Bytes int
-	// Start is its offset in Diff.Text, or 0 if it is not shown.
-	Start int
-	// NewLines counts the lines of the new version.
-	NewLines int
+// shows is false for a nil Diff.
+func (d *Diff) shows(id patchID) bool { return d != nil && d.patches[id] != [2]int{} }
+
+// OverLimit returns the files whose patch had to be in Text, and does not fit.
+func (d *Diff) OverLimit() []File {
+	return slices.DeleteFunc(slices.Clone(d.Files), func(f File) bool { return !d.Request.Room.isOverLimit(f) })
 }
 
-// subject is the change that a request means.
+// Sent returns the files whose patch is in Text.
+func (d *Diff) Sent() []File {
+	return slices.DeleteFunc(slices.Clone(d.Files), func(f File) bool { return f.leftOut != nil })
+}
+
+// Touched has the path of each file that is listed by itself.
+func (d *Diff) Touched() []string {
+	var touched []string
+	for _, f := range d.Files {
+		if !f.isClosed && !f.isInFolder() {
+			touched = append(touched, f.Path)
+		}
+	}
+	return touched
+}
+
+// subject is the change that a request means, in one repository.
 type subject struct {
 	*scope.Scope
 	revision.Comparison
 	request Request
 	policy  *access.Policy
+	// isNested is set below the request's own repository, and folder if all there is printed as one row.
+	isNested bool
+	folder   folder
 }
 
 // Make fails with ErrEmpty for a diff that has nothing to send.
 func Make(ctx context.Context, policy *access.Policy, request Request) (*Diff, error) {
-	selected, err := scope.Open(ctx, policy, request.Pathspecs)
+	preferred := ""
+	if request.earlier != nil {
+		preferred = request.earlier.Dir
+	}
+	selected, err := scope.Open(ctx, policy, preferred, request.Pathspecs)
 	if err != nil {
 		return nil, err
 	}
@@ -92,25 +117,33 @@ func Make(ctx context.Context, policy *access.Policy, request Request) (*Diff, e
 	if err != nil {
 		return nil, err
 	}
-	diff, err := subject{selected, comparison, request, policy}.make(ctx)
+	s := subject{Scope: selected, Comparison: comparison, request: request, policy: policy}
+	found, files, err := s.records(ctx)
 	if errors.Is(err, git.ErrMissingObject) && comparison.Merge.Commit == "" {
 		return nil, fmt.Errorf("%w: `git diff --stat %.12s %.12s`", err, comparison.From, comparison.To)
 	}
-	return diff, err
+	if err != nil {
+		return nil, err
+	}
+	diff := render(s, found, files)
+	return diff, checkNotEmpty(s, diff, files)
 }
 
-func (s subject) make(ctx context.Context) (*Diff, error) {
+func (s subject) records(ctx context.Context) (inventory, []File, error) {
 	found, err := collect(ctx, s)
 	if err != nil {
-		return nil, err
+		return found, nil, err
 	}
-	files, closed, err := judge(ctx, s, found)
+	files, err := recordAll(ctx, s, judge(s, found))
 	if err != nil {
-		return nil, err
+		return found, nil, err
 	}
-	if err := readPatches(ctx, s, files); err != nil {
-		return nil, err
+	for _, e := range found.nested {
+		inside, err := recordNested(ctx, s, e)
+		if err != nil {
+			return found, nil, err
+		}
+		files = s.request.Room.fit(append(files, inside...))
 	}
-	diff := render(s, found, files, closed)
-	return diff, checkNotEmpty(s, diff, files)
+	return found, files, nil
 }

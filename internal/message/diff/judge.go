@@ -2,10 +2,7 @@ package diff
 
 import (
 	"cmp"
-	"context"
 	"regexp"
-	"slices"
-	"strings"
 
 	"claudecode-mcp/internal/access"
 	"claudecode-mcp/internal/git"
@@ -15,85 +12,73 @@ import (
 // mergeSuffix is what an automatic merge adds to a file whose name a folder has taken.
 var mergeSuffix = regexp.MustCompile(`~[0-9a-f]{40,64}$`)
 
-// file is an entry that the policy has admitted.
-type file struct {
+// candidate is an entry that the policy has judged.
+type candidate struct {
 	entry
-	git.Attributes
-	// name and oldName are as they are shown.
-	name, oldName      string
+	// Name and oldName are as they are shown.
+	Name, oldName      string
+	Path               string
 	oldPlace, newPlace access.Place
+	// isClosed is set if the obstacle is the policy's refusal.
+	isClosed bool
 	// isNamed is set if a pathspec names exactly this file.
 	isNamed bool
-	kind    kind
-	stamp   stamp
-	// notShown tells why its patch is left out.
-	notShown error
-	comparison
+	// isOnDisk is set if the file on disk is the new version.
+	isOnDisk bool
+	kind     kind
+	folder   folder
+	stamp    stamp
 }
 
-// judge returns the files that may be listed, sorted, and notes the others as closed.
-func judge(ctx context.Context, s subject, found inventory) (files []*file, closed omit.List, err error) {
-	var names []string
+func judge(s subject, found inventory) []*candidate {
+	named := map[string]bool{}
+	for _, name := range s.Named() {
+		named[name] = true
+	}
+	var candidates []*candidate
 	for _, e := range found.entries {
-		names = append(names, e.New.Name)
-	}
-	attributes, err := s.Repo.Attributes(ctx, names)
-	if err != nil {
-		return nil, nil, err
-	}
-	entries, err := withDiskBlobs(ctx, s, found.entries, attributes)
-	if err != nil {
-		return nil, nil, err
-	}
-	named := s.Named()
-	for _, e := range pairMoves(entries) {
-		f, refusal := admit(s, e)
-		if refusal != nil {
-			closed.Add(s.Shown(e.New.Name), refusal)
+		for _, c := range admit(s, e) {
+			c.isNamed = named[c.New.Name] || named[c.Old.Name]
+			c.isOnDisk = !found.differsOnDisk[c.Path]
+			c.folder = cmp.Or(found.folders[e.New.Name], c.folder)
+			c.obstacle = cmp.Or(c.obstacle, whyNotShown(c, found))
+			candidates = append(candidates, c)
 		}
-		if f == nil {
-			continue
-		}
-		f.Attributes = attributes[f.New.Name]
-		f.Generated = f.Generated && !found.changesAttributes
-		f.isNamed = slices.Contains(named, f.New.Name) || slices.Contains(named, f.Old.Name)
-		f.kind = f.foremostKind()
-		f.notShown = cmp.Or(f.obstacle, whyNotShown(f, found))
-		files = append(files, f)
 	}
-	slices.SortFunc(files, func(a, b *file) int {
-		return cmp.Or(strings.Compare(a.label, b.label), strings.Compare(a.name, b.name))
-	})
-	return files, closed, nil
+	return candidates
 }
 
-// admit judges both names of an entry. It returns a file and a refusal if only the old one is open.
-func admit(s subject, e entry) (*file, error) {
+// admit judges both names of an entry. If only the old one is open, each gets a candidate.
+func admit(s subject, e entry) []*candidate {
 	if !e.New.Exists() || !s.Covers(e.New.Name) { // What has left the scope's folder is as good as deleted.
 		e.New = git.Version{Name: e.Old.Name}
 	}
-	oldPlace, refusal := admitVersion(s, e.Old)
-	if refusal := cmp.Or(refusal, admitFormerNames(s, e.Old.Name)); refusal != nil {
-		return nil, refusal
-	}
+	oldPlace, oldRefusal := admitVersion(s, e.Old)
+	oldRefusal = cmp.Or(oldRefusal, admitFormerNames(s, e.Old.Name))
 	if !s.Covers(e.Old.Name) {
 		e.Old = git.Version{Name: e.New.Name}
 	}
-	newPlace, refusal := admitVersion(s, e.New)
-	if refusal != nil && !e.IsRename() {
-		return nil, refusal
+	newPlace, newRefusal := admitVersion(s, e.New)
+	c := newCandidate(s, e, oldPlace, newPlace)
+	if refusal := cmp.Or(oldRefusal, newRefusal); refusal != nil {
+		c.obstacle = refusal
+		c.isClosed = true
 	}
-	if refusal != nil {
-		e.New = git.Version{Name: e.Old.Name}
-		e.obstacle = omit.MovedAway
-		newPlace = oldPlace
+	if oldRefusal != nil || newRefusal == nil || !e.IsRename() {
+		return []*candidate{c}
 	}
-	f := &file{entry: e, name: s.Shown(e.New.Name), oldName: s.Shown(e.Old.Name), oldPlace: oldPlace, newPlace: newPlace}
-	if e.members != nil {
-		f.name += "/"
+	e.New = git.Version{Name: e.Old.Name}
+	e.obstacle = omit.MovedAway
+	return []*candidate{c, newCandidate(s, e, oldPlace, oldPlace)}
+}
+
+func newCandidate(s subject, e entry, oldPlace, newPlace access.Place) *candidate {
+	path := s.Path(e.New.Name)
+	return &candidate{
+		entry: e, Name: s.Shown(e.New.Name), oldName: s.Shown(e.Old.Name), Path: path,
+		oldPlace: oldPlace, newPlace: newPlace,
+		kind: min(kindOf(e.Old.Name), kindOf(e.New.Name)), folder: s.folder, stamp: stampOf(path),
 	}
-	f.stamp = stampOf(s.Path(e.New.Name))
-	return f, refusal
 }
 
 // admitFormerNames keeps a file closed into which an automatic merge has brought lines of a closed one.
@@ -125,13 +110,13 @@ func isFileOnDisk(version git.Version) bool {
 }
 
 // whyNotShown goes by what is known without reading the file.
-func whyNotShown(f *file, found inventory) error {
+func whyNotShown(f *candidate, found inventory) error {
 	switch {
 	case f.Unfiltered && isFileOnDisk(f.New): // What is on disk may be the plain text of an encrypted file.
 		return omit.NeedsFilter
 	case f.IsRename() && f.Old.Blob == f.New.Blob && f.Old.Mode == f.New.Mode:
 		return omit.Renamed
-	case omit.IsMedia(f.name):
+	case omit.IsMedia(f.Name):
 		return omit.Media
 	case f.isNamed:
 		return nil
@@ -142,7 +127,7 @@ func whyNotShown(f *file, found inventory) error {
 	case f.kind == lockFile: // A short patch is shown.
 		return nil
 	}
-	return omit.Bulk(f.name, f.Attributes)
+	return omit.Bulk(f.Name, f.Attributes)
 }
 
 // isOpen reports whether a file lies in the scope's folder, and the policy lets it be sent.

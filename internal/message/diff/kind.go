@@ -15,7 +15,7 @@ type kind int
 const (
 	source kind = iota
 	test
-	// data includes documents.
+	document
 	data
 	lockFile
 )
@@ -31,9 +31,12 @@ var (
 	// buildFiles would pass for data by their extension.
 	buildFiles = strings.Fields(`package.json composer.json tsconfig.json CMakeLists.txt requirements.txt`)
 
-	dataFolders    = strings.Fields(`doc docs locale locales i18n translations fixtures`)
+	documentFolders    = strings.Fields(`doc docs`)
+	documentExtensions = strings.Fields(`.md .mdx .rst .adoc`)
+
+	dataFolders    = strings.Fields(`locale locales i18n translations fixtures`)
 	dataExtensions = strings.Fields(`
-		.md .mdx .rst .adoc .txt .json .jsonl .csv .tsv .svg .snap .log .po .pot .strings .xcstrings .xlf .arb .resx`)
+		.txt .json .jsonl .csv .tsv .svg .snap .log .po .pot .strings .xcstrings .xlf .arb .resx`)
 )
 
 // kindOf goes by a file's name in its repository. What it does not know is source.
@@ -42,15 +45,20 @@ func kindOf(name string) kind {
 	liesIn := func(folders []string) bool {
 		return slices.ContainsFunc(folders, func(one string) bool { return strings.Contains("/"+folder, "/"+one+"/") })
 	}
+	isBuildFile := slices.Contains(buildFiles, base)
 	switch {
 	case omit.IsLockFile(name):
 		return lockFile
+	case hasExtension(name, dataExtensions) && !isBuildFile || base == "strings.xml":
+		return data
 	case liesIn(testFolders) || testName.MatchString(base):
 		return test
-	case isCode(name) || slices.Contains(buildFiles, base):
+	case isCode(name) || isBuildFile:
 		return source
-	case liesIn(dataFolders) || hasExtension(name, dataExtensions) || base == "strings.xml":
+	case liesIn(dataFolders):
 		return data
+	case liesIn(documentFolders) || hasExtension(name, documentExtensions):
+		return document
 	}
 	return source
 }
@@ -60,17 +68,4 @@ func isCode(name string) bool { return hasExtension(name, codeExtensions) }
 
 func hasExtension(name string, extensions []string) bool {
 	return slices.Contains(extensions, strings.ToLower(path.Ext(name)))
-}
-
-// foremostKind is the kind of the file, under either name, or the first among those of a folder's members.
-func (e entry) foremostKind() kind {
-	names := e.members
-	if names == nil {
-		names = []string{e.Old.Name, e.New.Name}
-	}
-	foremost := lockFile
-	for _, name := range names {
-		foremost = min(foremost, kindOf(name))
-	}
-	return foremost
 }

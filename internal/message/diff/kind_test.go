@@ -12,7 +12,8 @@ func TestKinds(t *testing.T) {
 		source: `main.go Makefile Dockerfile chart/templates/a.yaml .github/workflows/ci.yml package.json CMakeLists.txt
 			docs/conf.py src/contest.py lib/spec/parser.rb api_spec.py test_mode.c app/fixtures/load.py src/testing/clock.go Latest.java app/views/a.html.erb`,
 		test:     `a_test.go tests/a.py test_a.py a.spec.ts spec/models/a_spec.rb src/test/java/A.java ViewTests.swift`,
-		data:     `README.md docs/a.html config/locales/de.yml res/values-de/strings.xml Localizable.xcstrings data.json`,
+		document: `README.md skills/a/SKILL.md docs/a.html`,
+		data:     `tests/expected.json __snapshots__/a.test.ts.snap i18n/de/intro.md config/locales/de.yml res/values-de/strings.xml Localizable.xcstrings data.json`,
 		lockFile: `go.sum web/package-lock.json tests/Cargo.lock`,
 	} {
 		for name := range strings.FieldsSeq(names) {

@@ -3,25 +3,32 @@ package diff
 import (
 	"context"
 	"os"
+	"path"
 	"slices"
 
-	"claudecode-mcp/internal/access"
 	"claudecode-mcp/internal/git"
 )
 
+// maxMoveCandidates is the number of entries up to which each untracked file may be a moved one. Past
+// it, as with a forgotten node_modules, only those are that have kept their base name.
+const maxMoveCandidates = 1000
+
 // withDiskBlobs has git make a blob of each file on disk for which that matters: to apply a filter,
 // to find a move, or to find that a change has been undone. It drops an entry whose change is undone.
-func withDiskBlobs(ctx context.Context, s subject, entries []entry, attributes git.AttributesByName) ([]entry, error) {
-	anyDeleted := slices.ContainsFunc(entries, func(e entry) bool { return !e.New.Exists() })
+func withDiskBlobs(ctx context.Context, s subject, entries []entry) ([]entry, error) {
+	deleted := map[string]bool{}
+	for _, e := range entries {
+		if !e.New.Exists() {
+			deleted[path.Base(e.Old.Name)] = true
+		}
+	}
+	anyMayBeMoved := len(deleted) > 0 && len(entries) <= maxMoveCandidates
 	var names []string
 	var waiting []*entry
 	for i, e := range entries {
-		traits := attributes[e.New.Name]
-		mayMatchOld := e.mayBeRestored || e.isUntracked && anyDeleted
-		if !isFileOnDisk(e.New) || e.obstacle != nil || traits.Unfiltered || !traits.Converted && !mayMatchOld {
-			continue
-		}
-		if place, err := admitVersion(s, e.New); err == nil && isReadable(place, traits.Converted) {
+		mayBeMoved := e.isUntracked && (anyMayBeMoved || deleted[path.Base(e.New.Name)])
+		needsFilter := e.Converted && s.Selects(e.New.Name)
+		if (needsFilter || mayBeMoved || e.mayBeRestored) && canConvert(s, e) {
 			names = append(names, e.New.Name)
 			waiting = append(waiting, &entries[i])
 		}
@@ -34,28 +41,35 @@ func withDiskBlobs(ctx context.Context, s subject, entries []entry, attributes g
 	return slices.DeleteFunc(entries, isUndone), err
 }
 
-// isReadable reports whether git can read a file, and that is worth its time.
-func isReadable(place access.Place, atAnySize bool) bool {
+// canConvert reports whether git may and can read the file on disk, and that is worth its time.
+func canConvert(s subject, e entry) bool {
+	if !isFileOnDisk(e.New) || e.obstacle != nil || e.Unfiltered {
+		return false
+	}
+	place, refusal := admitVersion(s, e.New)
 	info, err := os.Stat(place.Real)
-	return err == nil && (atAnySize || info.Size() <= maxComparedBytes) && place.CanOpen()
+	return refusal == nil && err == nil && (e.Converted || info.Size() <= maxComparedBytes) && place.CanOpen()
 }
 
-// pairMoves finds the files that were moved without git, and that it shows as deleted and untracked.
-func pairMoves(entries []entry) []entry {
-	deleted := map[string][]git.Version{}
+// withMoves joins the files that were moved without git, and that it shows as deleted and untracked.
+func withMoves(ctx context.Context, s subject, entries []entry) ([]entry, error) {
+	var deleted, untracked []git.Version
 	for _, e := range entries {
-		if !e.New.Exists() && e.Old.Mode != git.LinkMode && !git.IsEmptyBlob(e.Old.Blob) {
-			deleted[e.Old.Blob] = append(deleted[e.Old.Blob], e.Old)
+		if !e.New.Exists() && !e.IsRename() {
+			deleted = append(deleted, e.Old)
+		}
+		if e.isUntracked && !e.Old.Exists() && e.New.Blob != "" {
+			untracked = append(untracked, e.New)
 		}
 	}
-	moved := map[git.Version]bool{}
-	for i, e := range entries {
-		if origins := deleted[e.New.Blob]; e.isUntracked && !e.Old.Exists() && len(origins) > 0 {
-			entries[i].Old = origins[0]
-			entries[i].New.Mode = origins[0].Mode
-			moved[origins[0]] = true
-			deleted[e.New.Blob] = origins[1:]
-		}
+	renames, err := s.Repo.Renames(ctx, deleted, untracked)
+	set := newEntrySet(entries)
+	isMoved := map[git.Version]bool{}
+	for _, rename := range renames {
+		e, _ := set.at(rename.New)
+		e.Old = rename.Old
+		e.New.Mode = rename.Old.Mode
+		isMoved[rename.Old] = true
 	}
-	return slices.DeleteFunc(entries, func(e entry) bool { return !e.New.Exists() && moved[e.Old] })
+	return slices.DeleteFunc(set.entries, func(e entry) bool { return !e.New.Exists() && isMoved[e.Old] }), err
 }

@@ -80,7 +80,7 @@ func (c clone) checkComplete(t failer, diff *Diff, from, to string) {
 			patches[name] = append(patches[name], line)
 		}
 	}
-	noted := slices.Concat(diff.NotShown, diff.Unlisted)
+	noted := slices.Concat(diff.NotShown(NewSeen()), diff.Unlisted)
 	records := strings.Split(c.git(t, "diff", "--name-status", "-z", "--find-renames", from, to), "\x00")
 	for len(records) > 1 {
 		status, oldName, name := records[0], records[1], records[1]

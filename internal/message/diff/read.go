@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"claudecode-mcp/internal/access"
@@ -25,90 +26,100 @@ const (
 	maxHeldBytes = 2 << 20
 )
 
-// comparison is what reading both versions of a file has shown.
+// comparison is what reading both versions of a file has shown. It is the zero value if they were not compared.
 type comparison struct {
-	Patch
-	hunks          []byte
+	id    patchID
+	hunks []byte
+	// Bytes is the size of the hunks, also once they have been dropped.
+	Bytes          int
 	added, removed int
+	newLines       int
 	// resaved words the changes of line endings and encoding, which the hunks leave out.
 	resaved []string
-	excerpt.Cleaner
+	cleaner excerpt.Cleaner
 }
 
-// readPatches compares the files, and keeps the patches that fit. It stops early once a patch
-// whose claim isDue has no room, since the call will fail.
-func readPatches(ctx context.Context, s subject, files []*file) error {
+// recordAll compares the files, and keeps the patches that fit. It stops early once a patch that is
+// due has no room, since the call will fail.
+func recordAll(ctx context.Context, s subject, candidates []*candidate) ([]File, error) {
 	room := s.request.Room
+	files := make([]File, 0, len(candidates))
 	held := 0
-	for i, f := range files {
-		if f.notShown != nil {
-			continue
+	for _, c := range candidates {
+		f, err := record(ctx, s, c)
+		if err := cmp.Or(err, context.Cause(ctx)); err != nil {
+			return nil, err
 		}
-		if err := cmp.Or(readPatch(ctx, s, f), context.Cause(ctx)); err != nil {
-			return err
-		}
+		files = append(files, f)
 		held += len(f.hunks)
 		if held < maxHeldBytes {
 			continue
 		}
 		held = 0
-		if !room.fit(files[:i+1]) {
-			return nil
+		files = room.fit(files)
+		if slices.ContainsFunc(files, room.isOverLimit) {
+			break
 		}
 	}
-	room.fit(files)
-	return nil
+	return room.fit(files), nil
 }
 
-// readPatch fails only if git does. What is wrong with one file is its reason for not being shown.
-func readPatch(ctx context.Context, s subject, f *file) error {
-	if f.IsSubmodule() && (!f.New.Exists() || f.New.Mode == git.SubmoduleMode) {
-		f.setHunks(submodulePatch(ctx, s, f))
-		return nil
+// record fails only if git does. What is wrong with one file is its reason for being left out.
+func record(ctx context.Context, s subject, c *candidate) (File, error) {
+	if c.obstacle != nil {
+		return File{candidate: c, leftOut: c.obstacle}, nil
 	}
-	before, oldErr := readVersion(ctx, s, f.Old, f.oldPlace)
-	after, newErr := readVersion(ctx, s, f.New, f.newPlace)
-	for _, err := range []error{newErr, oldErr} {
-		if _, isReason := errors.AsType[omit.Reason](err); isReason {
-			f.leaveOut(err)
-		} else if err != nil {
-			return err
-		}
+	if c.isInFolder() && c.kind >= data { // No review has to see it, so nothing needs to be known of it.
+		return File{candidate: c, leftOut: c.folder.reason}, nil
 	}
-	if f.notShown != nil {
-		return nil
+	compared, err := compare(ctx, s, c)
+	if reason, isReason := errors.AsType[omit.Reason](err); isReason {
+		return File{candidate: c, leftOut: reason}, nil
+	}
+	compared.Bytes = len(compared.hunks)
+	compared.id = sha256.Sum256(fmt.Appendf(nil, "%s %x", c.Path, sha256.Sum256(compared.hunks)))
+	f := File{candidate: c, comparison: compared}
+	if c.isInFolder() {
+		return f.without(c.folder.reason), err
+	}
+	if !c.isNamed && s.request.earlier.shows(f.id) {
+		return f.without(omit.AlreadySent), err
+	}
+	return f, err
+}
+
+// compare gives an omit.Reason for a file that is not to be shown.
+func compare(ctx context.Context, s subject, c *candidate) (compared comparison, err error) {
+	if c.IsSubmodule() && (!c.New.Exists() || c.New.Mode == git.SubmoduleMode) {
+		return comparison{hunks: submodulePatch(ctx, s, c)}, nil
+	}
+	after, newErr := readVersion(ctx, s, c.New, c.newPlace)
+	before, oldErr := readVersion(ctx, s, c.Old, c.oldPlace)
+	if err := cmp.Or(newErr, oldErr); err != nil {
+		return compared, err
 	}
 	patch := newPatch(before.text, after.text)
-	f.added, f.removed = patch.counts()
-	f.NewLines = len(patch.after)
+	compared.added, compared.removed = patch.counts()
+	compared.newLines = len(patch.after)
 	contextLines := usualContext
-	if f.kind == lockFile {
+	if c.kind == lockFile {
 		contextLines = 1 // That is the package's name.
 	}
-	f.setHunks(patch.hunks(&f.Cleaner, contextLines))
-	f.resaved = describeResaving(f, before, after)
-	if !f.isNamed && isMinified(f, patch.after) {
-		f.leaveOut(omit.Minified)
+	compared.hunks = patch.hunks(&compared.cleaner, contextLines)
+	compared.resaved = describeResaving(c, before, after)
+	if !c.isNamed && omit.BulkContent(c.Name, compared.cleaner) != nil && isMinified(c.Name, patch.after) {
+		return compared, omit.Minified
 	}
-	return nil
-}
-
-func (f *file) setHunks(hunks []byte) {
-	f.hunks = hunks
-	f.Bytes = len(hunks)
-	f.ID = sha256.Sum256(hunks)
+	return compared, nil
 }
 
 // isMinified goes by the whole file: one long line beside a change says nothing.
-func isMinified(f *file, lines []string) bool {
-	if omit.BulkContent(f.name, f.Cleaner) == nil {
-		return false
-	}
+func isMinified(name string, lines []string) bool {
 	var whole excerpt.Cleaner
 	for _, line := range lines {
 		whole.Append(nil, []byte(line))
 	}
-	return omit.BulkContent(f.name, whole) != nil
+	return omit.BulkContent(name, whole) != nil
 }
 
 // content is one version of a file: decoded, masked, and with LF for every line ending.
@@ -168,7 +179,7 @@ func normalise(decoded []byte, format text.Format) content {
 	return c
 }
 
-func describeResaving(f *file, before, after content) (remarks []string) {
+func describeResaving(f *candidate, before, after content) (remarks []string) {
 	if !f.New.Exists() {
 		return nil
 	}
@@ -181,14 +192,14 @@ func describeResaving(f *file, before, after content) (remarks []string) {
 	if before.endings != after.endings {
 		return append(remarks, fmt.Sprintf("line endings changed from %s to %s", before.endings, after.endings))
 	}
-	if len(f.hunks) == 0 && before.crlfs != after.crlfs {
+	if bytes.Equal(before.text, after.text) && before.crlfs != after.crlfs {
 		return append(remarks, "line endings changed")
 	}
 	return remarks
 }
 
 // submodulePatch gives the two commits and, if the submodule has them, the subjects of those between.
-func submodulePatch(ctx context.Context, s subject, f *file) []byte {
+func submodulePatch(ctx context.Context, s subject, f *candidate) []byte {
 	from, to := f.Old.Blob, f.New.Blob
 	var commits []git.Commit
 	repo, err := s.policy.Repo(ctx, f.newPlace.Real)

@@ -69,7 +69,7 @@ func (s *sizes) replay(t *testing.T, c clone, form, from, to string) {
 	}
 	c.checkComplete(t, diff, from, to)
 	pair := [2]int{len(diff.Text), theirs}
-	if theirs > 20_000 && len(diff.NotShown)+len(diff.Unlisted) > 0 {
+	if theirs > 20_000 && len(diff.NotShown(NewSeen()))+len(diff.Unlisted) > 0 {
 		s.noisy = append(s.noisy, pair)
 	} else {
 		s.ordinary = append(s.ordinary, pair)

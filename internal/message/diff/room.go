@@ -36,7 +36,8 @@ type claim struct {
 	reason omit.Reason
 }
 
-func (r Room) claimOf(f *file) claim {
+// claimOf gives the room of source to each kind up to essential.
+func (r Room) claimOf(f File, essential kind) claim {
 	const afterAllKinds = int(lockFile) + 1
 	switch {
 	case f.isNamed:
@@ -47,36 +48,40 @@ func (r Room) claimOf(f *file) claim {
 		return claim{int(lockFile), wholeBytes, false, omit.LockFile}
 	case !r.CanFetch:
 		return claim{int(f.kind), r.Limit, true, omit.NoRoom}
-	case f.kind == source:
-		return claim{int(source), max(wholeBytes, sourceBytes-r.Taken), false, omit.NoRoom}
+	case f.kind <= essential:
+		return claim{int(f.kind), max(wholeBytes, sourceBytes-r.Taken), false, omit.NoRoom}
 	}
 	return claim{int(f.kind), wholeBytes, false, omit.NoRoom}
 }
 
-// fit leaves out the patches that have no room. Within a rank, the largest go first. It reports
-// whether all patches that are due have fitted.
-func (r Room) fit(files []*file) (allFit bool) {
-	shown := slices.DeleteFunc(slices.Clone(files), func(f *file) bool { return f.notShown != nil })
-	slices.SortStableFunc(shown, func(a, b *file) int {
-		return cmp.Or(r.claimOf(a).rank-r.claimOf(b).rank, a.Bytes-b.Bytes)
+// fit returns the records, sorted by name, without the patches that have no room. Within a rank, the
+// largest are left out first.
+func (r Room) fit(files []File) []File {
+	essential := essentialKind(files)
+	fitted := slices.SortedFunc(slices.Values(files), func(a, b File) int {
+		return cmp.Or(r.claimOf(a, essential).rank-r.claimOf(b, essential).rank, a.Bytes-b.Bytes, byName(a, b))
 	})
-	allFit = true
 	total := 0
-	for _, f := range shown {
-		claim := r.claimOf(f)
-		size := f.Bytes + len(f.heading())
-		isLongLock := claim.reason == omit.LockFile && f.Bytes > maxLockBytes
-		if total+size <= claim.ceiling && !isLongLock {
-			total += size
+	for i, f := range fitted {
+		if f.leftOut != nil {
 			continue
 		}
-		f.leaveOut(claim.reason)
-		allFit = allFit && !claim.isDue
+		claim := r.claimOf(f, essential)
+		size := f.Bytes + len(f.heading())
+		isLongLock := claim.reason == omit.LockFile && f.Bytes > maxLockBytes
+		if total+size > claim.ceiling || isLongLock {
+			fitted[i] = f.without(claim.reason)
+			continue
+		}
+		total += size
 	}
-	return allFit
+	slices.SortStableFunc(fitted, byName)
+	return fitted
 }
 
-func (f *file) leaveOut(why error) {
-	f.notShown = why
-	f.hunks = nil
+func byName(a, b File) int { return cmp.Or(cmp.Compare(a.label, b.label), cmp.Compare(a.Name, b.Name)) }
+
+// isOverLimit reports whether a patch that is due has been left out for its size.
+func (r Room) isOverLimit(f File) bool {
+	return f.lacksRoom() && !f.isInFolder() && r.claimOf(f, source).isDue
 }

@@ -1,19 +1,30 @@
 package diff
 
 import (
+	"math"
 	"os"
 	"slices"
 	"sync"
 	"time"
+
+	"claudecode-mcp/internal/message/omit"
 )
 
-// Seen records what Claude has been given of files and patches. The zero value is ready for use.
+// ToTheEnd is the last line for Seen.AddLines if the file has no more.
+const ToTheEnd = math.MaxInt - 1
+
+// Seen records what Claude has fetched of files and patches.
 type Seen struct {
 	mu sync.Mutex
 	// lines are by version, and pages by the text of a diff.
 	lines   map[version]spans
 	pages   map[string]spans
-	patches map[[32]byte]bool
+	patches map[patchID]bool
+}
+
+// NewSeen has seen nothing.
+func NewSeen() *Seen {
+	return &Seen{lines: map[version]spans{}, pages: map[string]spans{}, patches: map[patchID]bool{}}
 }
 
 // version is a file on disk, by its path, or else a blob.
@@ -36,9 +47,6 @@ func (s spans) cover(start, end int) bool {
 func (s *Seen) AddLines(path, blob string, first, last int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.lines == nil {
-		s.lines = map[version]spans{}
-	}
 	key := version{path, blob}
 	s.lines[key] = append(s.lines[key], [2]int{first, last + 1})
 }
@@ -47,40 +55,39 @@ func (s *Seen) AddLines(path, blob string, first, last int) {
 func (s *Seen) AddPage(diff *Diff, start, end int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.pages == nil {
-		s.pages = map[string]spans{}
-		s.patches = map[[32]byte]bool{}
-	}
-	s.pages[diff.Text] = append(s.pages[diff.Text], [2]int{start, end})
-	for _, file := range diff.Files {
-		if patch := file.Patch; patch.Start > 0 && s.pages[diff.Text].cover(patch.Start, patch.Start+patch.Bytes) {
-			s.patches[patch.ID] = true
+	given := append(s.pages[diff.Text], [2]int{start, end})
+	s.pages[diff.Text] = given
+	for id, span := range diff.patches {
+		if given.cover(span[0], span[1]) {
+			s.patches[id] = true
 		}
 	}
 }
 
-// Missing returns the changed source of which Claude has had neither the whole patch nor the whole new version.
-func (s *Seen) Missing(files []File) []File {
+// has reports whether Claude has fetched the whole patch of a file, or its whole new version.
+func (s *Seen) has(f File) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	var missing []File
-	for _, file := range files {
-		if file.IsUnsent && !s.patches[file.Patch.ID] && !s.hasNewVersion(file) {
-			missing = append(missing, file)
-		}
+	var given spans
+	if f.isOnDisk {
+		given = s.lines[version{f.Path, ""}]
 	}
-	return missing
+	if f.New.Blob != "" {
+		given = slices.Concat(given, s.lines[version{f.Path, f.New.Blob}])
+	}
+	return s.patches[f.id] || given.cover(1, ToTheEnd+1)
 }
 
-func (s *Seen) hasNewVersion(file File) bool {
-	var given spans
-	if file.OnDisk {
-		given = s.lines[version{file.Path, ""}]
+// Missing returns the files that a review must see, and that were neither sent nor fetched.
+func (d *Diff) Missing(seen *Seen) []File { return slices.DeleteFunc(unsent(d.Files), seen.has) }
+
+// NotShown lists the files of the table that Claude has not fetched.
+func (d *Diff) NotShown(seen *Seen) omit.List {
+	var list omit.List
+	for _, r := range tableRows(slices.DeleteFunc(slices.Clone(d.Files), seen.has)) {
+		list.Add(r.title(), r.reason)
 	}
-	if file.Blob != "" {
-		given = slices.Concat(given, s.lines[version{file.Path, file.Blob}])
-	}
-	return file.Patch.NewLines > 0 && given.cover(1, file.Patch.NewLines+1)
+	return list
 }
 
 // stamp changes when a file is written. It is the zero value for a file that is missing.
@@ -97,5 +104,13 @@ func stampOf(path string) stamp {
 	return stamp{info.Size(), info.ModTime()}
 }
 
-// HasChanged reports whether the file on disk was the diff's new version, and has been written since.
-func (f File) HasChanged() bool { return f.OnDisk && stampOf(f.Path) != f.stamp }
+// Outdated names the files of the working tree that have been written since the diff was made.
+func (d *Diff) Outdated() []string {
+	var names []string
+	for _, f := range d.Files {
+		if d.Rev == "" && !f.isClosed && stampOf(f.Path) != f.stamp {
+			names = append(names, f.Name)
+		}
+	}
+	return names
+}

@@ -41,11 +41,11 @@ func caveats(s subject, found inventory) string {
 	return all
 }
 
-func summary(s subject, found inventory, files []*file) string {
+func summary(s subject, found inventory, files []File) string {
 	count := 0
 	for _, f := range files {
-		if !errors.Is(f.notShown, omit.InSubmodule) {
-			count += max(1, len(f.members))
+		if !f.isClosed {
+			count++
 		}
 	}
 	branch := cmp.Or(found.branch, "(none: HEAD is detached)")
@@ -60,18 +60,20 @@ func summary(s subject, found inventory, files []*file) string {
 }
 
 // sequel is the value of Diff.Sequel.
-func sequel(s subject, found inventory) string {
-	if !s.CanResume || len(s.request.Pathspecs) > 0 || found.hasUncommitted {
+func sequel(s subject, found inventory, files []File) string {
+	isInNested := func(f File) bool { return f.folder.reason == omit.InSubmodule }
+	hasUncommitted := found.hasUncommitted || s.WorkingTree() && slices.ContainsFunc(files, isInNested)
+	if !s.CanResume || len(s.request.Pathspecs) > 0 || hasUncommitted {
 		return ""
 	}
 	return fmt.Sprintf("since:%.12s", s.Tip)
 }
 
 // unchangedPaths are the plain pathspecs that match nothing, as a misspelt one does.
-func unchangedPaths(s subject, files []*file) []string {
+func unchangedPaths(s subject, files []File) []string {
 	return slices.DeleteFunc(s.Named(), func(name string) bool {
-		return slices.ContainsFunc(files, func(f *file) bool {
-			return paths.Holds(name, f.New.Name) || paths.Holds(name, f.Old.Name)
+		return slices.ContainsFunc(files, func(f File) bool {
+			return !f.isClosed && (paths.Holds(s.Path(name), f.Path) || paths.Holds(name, f.Old.Name))
 		})
 	})
 }
@@ -81,35 +83,25 @@ func checkoutRemark(s subject, found inventory) string {
 	if s.Repo.Dir != s.policy.Project {
 		remarks = append(remarks, fmt.Sprintf("The diff is of %s. Read its files there.", s.Repo.Dir))
 	}
-	rev := fmt.Sprintf("%.8s", s.To)
-	if s.Staged {
-		rev = "staged"
-	}
-	cure := ""
-	if s.request.Room.CanFetch {
-		cure = fmt.Sprintf(" For the diff's version, give rev %s to grep, glob and the git tool's show.", rev)
-	}
-	if s.Tip != s.Head {
-		remarks = append(remarks, "The files on disk are not the diff's new side."+cure)
-	} else if len(found.uncommitted) > 0 {
-		remarks = append(remarks, "On disk these differ from the diff's new side: "+s.shownNames(found.uncommitted)+"."+cure)
+	if s.policy.ReadsDisk() && len(found.differsOnDisk) > 0 {
+		remarks = append(remarks, "Read shows the files on disk, which are not the diff's new side. "+
+			"The git tool's show, grep and glob show that side.")
 	}
 	return strings.Join(remarks, "\n")
 }
 
 // checkNotEmpty refuses a diff that would tell Claude nothing.
-func checkNotEmpty(s subject, diff *Diff, files []*file) error {
-	isNews := func(f *file) bool {
-		silent := []omit.Reason{
-			omit.AlreadyThere, omit.Conflict, omit.NeedsFilter, omit.InSubmodule, omit.ReasonFor(os.ErrPermission),
-		}
-		return f.notShown == nil || !slices.Contains(silent, omit.ReasonFor(f.notShown))
-	}
-	if slices.ContainsFunc(files, isNews) {
+func checkNotEmpty(s subject, diff *Diff, files []File) error {
+	needsFetching := []omit.Reason{omit.NeedsFilter, omit.InSubmodule}
+	silent := append(needsFetching, omit.AlreadyThere, omit.Conflict, omit.Published, omit.ReasonFor(os.ErrPermission))
+	isNews := func(r *row) bool { return !slices.Contains(silent, r.reason) }
+	canBeFetched := func(r *row) bool { return s.request.Room.CanFetch && slices.Contains(needsFetching, r.reason) }
+	if len(diff.Sent()) > 0 || slices.ContainsFunc(tableRows(files), isNews) ||
+		slices.ContainsFunc(tableRows(unsent(files)), canBeFetched) {
 		return nil
 	}
-	leftOut := slices.Concat(diff.Unlisted, diff.NotShown)
-	if slices.ContainsFunc(files, (*file).isUnsentSource) {
+	leftOut := slices.Concat(diff.Unlisted, diff.NotShown(NewSeen()))
+	if len(unsent(files)) > 0 {
 		return fmt.Errorf("none of its changed source can be sent. %s\n%s", diff.Summary, leftOut)
 	}
 	if len(leftOut) > 0 {

@@ -34,7 +34,8 @@ const (
 	Conflict    Reason = "in conflict, so nothing of them is staged; settle them and `git add` them"
 	OneSide     Reason = "in conflict, as when one side deleted them, and settled by keeping one side's file"
 	NeedsFilter Reason = "they need a filter of the repository's own, which runs only with --trust-project"
-	InSubmodule Reason = "changes inside submodules and nested repositories; for those use HEAD -- FOLDER"
+	InSubmodule Reason = "changes inside submodules and nested repositories"
+	Published   Reason = "clones of other repositories, with no work of yours"
 
 	LockFile     Reason = "lock files"
 	Generated    Reason = "generated"
@@ -44,6 +45,7 @@ const (
 	MovedAway    Reason = "moved to a file that is left out"
 	AlreadyThere Reason = "already on the base branch, byte for byte"
 	NewFolder    Reason = "in an untracked folder of over 100 files"
+	AlreadySent  Reason = "you have these already"
 	NoRoom       Reason = "no room"
 	TooLarge     Reason = "too large to compare"
 )

@@ -1,0 +1,182 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"claudecode-mcp/internal/access"
+	"claudecode-mcp/internal/access/scope"
+	"claudecode-mcp/internal/git"
+	"claudecode-mcp/internal/message/diff"
+	"claudecode-mcp/internal/paths"
+)
+
+var errSubmodule = errors.New("submodules that lack the commit of this version")
+
+// version is the files below one path as a revision has them. It is the disk, but for the files that
+// differ there. So what git ignores comes from the disk, and a search is as quick as on the disk.
+type version struct {
+	// name is for messages.
+	name string
+	// commits has the commit of each repository, by its root. It is "" for the index or the disk.
+	commits map[string]string
+	// differences are by real path. One that does not exist hides what the disk has there.
+	differences map[string]stored
+	repos       []*git.Repo
+}
+
+// stored is a file as git has it. It is a submodule only if that cannot be looked into.
+type stored struct {
+	git.Version
+	repo *git.Repo
+}
+
+// versionAt opens the version that rev names, or else the one under review. The caller must close it.
+func (s *Set) versionAt(ctx context.Context, top access.Place, rev string) (*version, error) {
+	v := &version{name: cmp.Or(rev, "the version under review")}
+	v.commits, v.differences = map[string]string{}, map[string]stored{}
+	preferred, pathspecs := "", []string{":(literal)" + top.Real}
+	if rev == "" && s.isUnderReview(top) {
+		rev, preferred, pathspecs = s.review.Rev, s.review.Dir, nil
+	}
+	if rev == "" {
+		return v, nil
+	}
+	selected, err := scope.Open(ctx, s.policy, preferred, pathspecs)
+	if err != nil {
+		return v, err
+	}
+	repo := selected.Repo
+	v.repos = append(v.repos, repo)
+	commit, err := commitOf(ctx, repo, rev)
+	if err != nil {
+		return v, err
+	}
+	return v, s.addDifferences(ctx, v, repo, commit, top.Real)
+}
+
+func (s *Set) isUnderReview(place access.Place) bool {
+	return s.review != nil && (scope.LiesIn(s.review.Dir, place) || paths.Holds(place.Real, s.review.Dir))
+}
+
+// commitOf returns the commit that rev names, or "" for the index.
+func commitOf(ctx context.Context, repo *git.Repo, rev string) (string, error) {
+	if rev == diff.Staged {
+		return "", nil
+	}
+	commit, err := repo.Commit(ctx, rev)
+	if commit == "" && err == nil {
+		err = fmt.Errorf("%.100q is not a commit. Here rev is one commit, a branch or staged", rev)
+	}
+	return commit, err
+}
+
+// addDifferences takes each submodule at the commit that the version names for it.
+func (s *Set) addDifferences(ctx context.Context, v *version, repo *git.Repo, commit, top string) error {
+	v.commits[repo.Root] = commit
+	narrowest := top
+	for _, dir := range slices.Backward(paths.Ancestors(top)) { // To git, no path leads into a nested repository.
+		if dir != repo.Root && paths.Holds(repo.Root, dir) && paths.Exists(filepath.Join(dir, ".git")) {
+			narrowest = dir
+		}
+	}
+	name, _ := paths.Within(repo.Root, narrowest)
+	unlike, err := repo.UnlikeDisk(ctx, commit, cmp.Or(name, "."))
+	for name, file := range unlike {
+		path := filepath.Join(repo.Root, name)
+		if file.Mode != git.SubmoduleMode || s.addSubmodule(ctx, v, path, file.Blob, top) != nil {
+			v.differences[path] = stored{file, repo}
+		}
+	}
+	return cmp.Or(err, context.Cause(ctx))
+}
+
+func (s *Set) addSubmodule(ctx context.Context, v *version, dir, commit, top string) error {
+	if git.Root(dir) != dir {
+		return errSubmodule
+	}
+	repo, err := s.policy.Repo(ctx, dir)
+	if err != nil {
+		return err
+	}
+	v.repos = append(v.repos, repo)
+	return s.addDifferences(ctx, v, repo, commit, top)
+}
+
+func (v *version) close() {
+	for _, repo := range v.repos {
+		repo.Close()
+	}
+}
+
+// find reports false if the disk has the file as the version does.
+func (v *version) find(path string) (stored, bool) {
+	if file, differs := v.differences[path]; differs || len(v.differences) == 0 {
+		return file, differs
+	}
+	for _, dir := range paths.Ancestors(path) {
+		if above, differs := v.differences[dir]; differs && above.Mode == git.SubmoduleMode {
+			return above, true
+		} else if differs {
+			return stored{}, true
+		}
+	}
+	return stored{}, false
+}
+
+// content returns an admitted place with the content of the stored file.
+func (f stored) content(ctx context.Context, place access.Place) access.Place {
+	return place.From(f.repo.Blob(ctx, f.Blob))
+}
+
+// file is one that the policy has admitted, in one version. It must be closed.
+type file struct {
+	*version
+	place access.Place
+	// blob is "" if it is read from the disk.
+	blob string
+}
+
+func (s *Set) openFile(ctx context.Context, path, rev string) (file, error) {
+	if path == "" {
+		return file{version: &version{}}, errNoFile
+	}
+	place, err := s.policy.Admit(s.absolute(path), access.Model)
+	if err != nil {
+		return file{version: &version{}}, err
+	}
+	// A link may itself differ in that version, and only then does it matter where it leads.
+	if dir, err := paths.Real(filepath.Dir(place.Path)); err == nil && paths.Holds(place.Root, dir) {
+		link := place
+		link.Real = filepath.Join(dir, filepath.Base(place.Path))
+		if link.Real != place.Real {
+			f, err := s.fileAt(ctx, link, rev)
+			if err != nil || f.blob != "" {
+				return f, err
+			}
+			f.close()
+		}
+	}
+	return s.fileAt(ctx, place, rev)
+}
+
+func (s *Set) fileAt(ctx context.Context, place access.Place, rev string) (file, error) {
+	v, err := s.versionAt(ctx, place, rev)
+	f := file{version: v, place: place}
+	found, differs := v.find(place.Real)
+	switch {
+	case err != nil || !differs:
+		return f, err
+	case found.Mode == git.SubmoduleMode:
+		return f, fmt.Errorf("%s is in one of the %w", place.Name, errSubmodule)
+	case !found.Exists():
+		return f, fmt.Errorf("%s has no file %s", v.name, place.Name)
+	}
+	f.place = found.content(ctx, place)
+	f.blob = found.Blob
+	return f, nil
+}
