@@ -61,6 +61,7 @@ func Load(settings Settings) (*Policy, error) {
 
 func (p *Policy) loadRules() error {
 	p.usersEnv = map[string]string{}
+	p.ExcludedInstructions = map[string][]string{}
 	for _, source := range p.sources() {
 		p.Sources = append(p.Sources, source.path)
 		if err := p.load(source); err != nil {
@@ -149,6 +150,24 @@ func (p *Policy) load(from source) error {
 		return describeJSONError(content, err)
 	}
 	p.takePreferences(file, from)
+	return p.addRules(file, from)
+}
+
+// WithSettings returns a policy with the rules that one of Sources would have with this content.
+func (p *Policy) WithSettings(path string, content []byte) *Policy {
+	other := *p
+	other.lists = slices.DeleteFunc(slices.Clone(p.lists), func(list denyList) bool { return list.path == path })
+	var file settingsFile
+	_ = json.Unmarshal(content, &file) // What does not parse has no rules.
+	for _, from := range p.sources() {
+		if from.path == path {
+			_ = other.addRules(file, from)
+		}
+	}
+	return &other
+}
+
+func (p *Policy) addRules(file settingsFile, from source) error {
 	// Nobody is there to ask, so an ask rule is a deny rule, which the CLI must be told.
 	asking := from
 	asking.native = false
@@ -169,7 +188,7 @@ func (p *Policy) takePreferences(file settingsFile, from source) {
 	}
 	var excludes []string
 	_ = json.Unmarshal(file.Excludes, &excludes)
-	p.ExcludedInstructions = append(p.ExcludedInstructions, excludes...)
+	p.ExcludedInstructions[from.path] = excludes
 }
 
 func describeJSONError(content []byte, err error) error {

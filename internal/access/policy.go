@@ -23,8 +23,8 @@ type Policy struct {
 	GoneDirs []string
 	// Sources are the settings files that were consulted, whether they exist or not.
 	Sources []string
-	// ExcludedInstructions are the claudeMdExcludes of Sources.
-	ExcludedInstructions []string
+	// ExcludedInstructions are the claudeMdExcludes of each of Sources.
+	ExcludedInstructions map[string][]string
 
 	lists     []denyList
 	worktrees []worktree

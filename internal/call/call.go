@@ -168,8 +168,8 @@ func (c *call) gather(ctx context.Context, supervisor *supervisor) (err error) {
 		c.notes = append(c.notes, c.schema.Note)
 	}
 	supervisor.tools = tools.New(c.policy, c.message.Diff, c.message.Seen)
-	supervisor.instructions = instructions.New(c.policy)
-	c.instructions = strings.TrimSpace(c.policy.Brief() + "\n\n" + supervisor.instructions.Start(c.message.Touched))
+	supervisor.instructions = instructions.New(c.policy, c.message.Diff)
+	c.instructions = strings.TrimSpace(c.policy.Brief() + "\n\n" + supervisor.instructions.Start(ctx, c.message.Touched))
 	return nil
 }
 

@@ -28,7 +28,7 @@ type supervisor struct {
 // newSupervisor leaves tools to be set once the message has been gathered.
 func newSupervisor(policy *access.Policy, narrator *narrator) *supervisor {
 	return &supervisor{
-		policy: policy, gate: access.NewGate(policy), instructions: instructions.New(policy),
+		policy: policy, gate: access.NewGate(policy), instructions: instructions.New(policy, nil),
 		editLock: newEditLock(), narrator: narrator,
 	}
 }
@@ -65,7 +65,7 @@ func (s *supervisor) BeforeTool(ctx context.Context, use wire.ToolUse) wire.Outc
 	if file == "" {
 		return wire.Outcome{}
 	}
-	return wire.Outcome{Denial: supplied, Remark: s.tools.Remark(s.instructions.For(file))}
+	return wire.Outcome{Denial: supplied, Remark: s.tools.Remark(s.instructions.For(ctx, file))}
 }
 
 func (s *supervisor) RunTool(ctx context.Context, name string, input json.RawMessage) (string, error) {

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"claudecode-mcp/internal/mcpserver"
+	"claudecode-mcp/internal/message/diff"
 	"claudecode-mcp/internal/paths"
 	"claudecode-mcp/internal/paths/glob"
 )
@@ -29,13 +30,12 @@ func askCommand(ctx context.Context, in invocation) error {
 	if err != nil {
 		return err
 	}
-	arguments, err := json.Marshal(q)
+	c, err := q.call(in)
 	if err != nil {
 		return err
 	}
-	tool, _ := mcpserver.Find(q.tool())
-	result, err := oneCall{invocation: in, tool: tool, arguments: arguments, byPerson: true}.make(ctx)
-	if result.Failure != nil && result.Failure.NothingChanged {
+	result, err := c.make(ctx)
+	if result.Failure != nil && errors.Is(result.Failure, diff.ErrEmpty) {
 		return nothingChanged
 	}
 	if err == nil && len(result.Unseen) > 0 {
@@ -48,7 +48,7 @@ func readQuestion(ctx context.Context, in invocation) (q question, err error) {
 	if len(in.words) == 0 || paths.IsFile(in.words[0]) {
 		return q, usagef(`the question comes first, as in: ask "Review this" main.go`)
 	}
-	if in.diff != "" && in.hasDashes && len(in.words) > 1 {
+	if in.diff != "" && in.afterDashes > 0 && len(in.words) > 1 {
 		return q, usagef("after --diff, \"--\" has two meanings. To narrow the diff, quote it all: --diff '%s -- PATH'. "+
 			"To send files too, leave out the \"--\"", in.diff)
 	}
@@ -88,6 +88,12 @@ func (q *question) addEntry(ctx context.Context, entry, project string) error {
 	content, err := readInput(ctx, entry)
 	q.Context += fmt.Sprintf("From %s:\n%s\n", entry, content)
 	return err
+}
+
+func (q question) call(in invocation) (oneCall, error) {
+	arguments, err := json.Marshal(q)
+	tool, _ := mcpserver.Find(q.tool())
+	return oneCall{invocation: in, tool: tool, arguments: arguments, byPerson: true}, err
 }
 
 func (q question) tool() string {

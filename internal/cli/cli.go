@@ -23,6 +23,7 @@ const (
 	misused        exitStatus = 2
 	nothingChanged exitStatus = 3
 	incomplete     exitStatus = 4
+	found          exitStatus = 5
 	interrupted    exitStatus = 130
 )
 
@@ -38,9 +39,9 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 // invocation is a command line that has been read.
 type invocation struct {
 	settings *config.Settings
-	// words are those after the command's name.
-	words     []string
-	hasDashes bool
+	// words are those after the command's name. The last afterDashes of them have followed a "--".
+	words       []string
+	afterDashes int
 
 	showVersion bool
 	asJSON      bool
@@ -48,6 +49,9 @@ type invocation struct {
 	dryRun      bool
 	diff        string
 	schemaFile  string
+	prePush     bool
+	failOn      string
+	contextFile string
 	flags       *flag.FlagSet
 }
 
@@ -76,7 +80,7 @@ func report(name string, err error) exitStatus {
 		status = misused
 		message += fmt.Sprintf(". See %s --help.", strings.TrimSpace("claudecode-mcp "+name))
 	}
-	_ = printLine(os.Stderr, message) // The exit status tells too.
+	printNote(message)
 	return status
 }
 
@@ -113,7 +117,9 @@ func run(ctx context.Context, args []string) (string, error) {
 		return name, err
 	}
 	in.settings, in.words = settings, words
-	in.hasDashes = slices.Contains(args, "--")
+	if dashes := slices.Index(args, "--"); dashes >= 0 {
+		in.afterDashes = min(len(words), len(args)-dashes-1)
+	}
 	return name, command.run(ctx, in)
 }
 
@@ -123,6 +129,9 @@ func (in *invocation) declareFlags(flags *flag.FlagSet) {
 	flags.BoolVar(&in.asJSON, "json", false, "")
 	flags.BoolVar(&in.printOnly, "print", false, "")
 	flags.BoolVar(&in.dryRun, "dry-run", false, "")
+	flags.BoolVar(&in.prePush, "pre-push", false, "")
+	flags.Func("fail-on", "", setOnce(&in.failOn))
+	flags.Func("context", "", setOnce(&in.contextFile))
 	flags.Func("diff", "", setOnce(&in.diff))
 	flags.Func("schema", "", setOnce(&in.schemaFile))
 }

@@ -24,6 +24,7 @@ type command struct {
 var commands = map[string]command{
 	"":          {run: serve},
 	"ask":       {run: askCommand, flags: []string{"diff", "schema", "json", "dry-run"}},
+	"review":    {run: reviewCommand, flags: []string{"fail-on", "context", "pre-push", "json", "dry-run"}},
 	"call":      {run: callCommand, flags: []string{"json"}},
 	"doctor":    {run: doctorCommand},
 	"install":   {run: installCommand, flags: []string{"print"}},

@@ -41,7 +41,7 @@ func readInput(ctx context.Context, source string) (string, error) {
 		source = "stdin"
 	}
 	if replaced {
-		_ = printLine(os.Stderr, omit.NotUTF8+": "+source) // Without stderr, nobody wants it.
+		printNote(omit.NotUTF8 + ": " + source)
 	}
 	return string(content), nil
 }

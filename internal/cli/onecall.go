@@ -10,6 +10,7 @@ import (
 	"claudecode-mcp/internal/call"
 	"claudecode-mcp/internal/fault"
 	"claudecode-mcp/internal/mcpserver"
+	"claudecode-mcp/internal/message/diff"
 )
 
 // oneCall is a call from the shell.
@@ -18,21 +19,12 @@ type oneCall struct {
 	tool      mcpserver.Tool
 	arguments json.RawMessage
 	byPerson  bool
+	review    *diff.Review
 }
 
 // make runs the call and shows its result. It returns the error with which the command is to end.
 func (c oneCall) make(ctx context.Context) (call.Result, error) {
-	c.settings.Warm = 0 // No second call will come.
-	c.settings.ReplyWithin = 0
-	if index := os.Getenv("GIT_INDEX_FILE"); index != "" {
-		c.settings.Access.GitIndex, _ = filepath.Abs(index)
-	}
-	service := newService(c.settings)
-	defer service.Close()
-
-	screen := &screen{showsProgress: isTerminal(os.Stderr) && !c.settings.Debug}
-	result := c.ask(ctx, service, screen)
-	screen.clear()
+	result, screen := c.run(ctx)
 	if ctx.Err() != nil {
 		return call.Result{}, ctx.Err()
 	}
@@ -45,21 +37,32 @@ func (c oneCall) make(ctx context.Context) (call.Result, error) {
 	return result, nil
 }
 
-func (c oneCall) ask(ctx context.Context, service *call.Service, screen *screen) call.Result {
+func (c oneCall) run(ctx context.Context) (call.Result, *screen) {
+	c.settings.Warm = 0 // No second call will come.
+	c.settings.ReplyWithin = 0
+	if index := os.Getenv("GIT_INDEX_FILE"); index != "" {
+		c.settings.Access.GitIndex, _ = filepath.Abs(index)
+	}
+	service := newService(c.settings)
+	defer service.Close()
+	screen := &screen{showsProgress: isTerminal(os.Stderr) && !c.settings.Debug}
+	defer screen.clear()
+
 	request, err := c.tool.Parse(c.arguments)
 	if err != nil {
-		return call.Result{Failure: fault.From(err)}
+		return call.Result{Failure: fault.From(err)}, screen
 	}
 	request.Material.ByPerson = c.byPerson
+	request.Material.Review = c.review
 	request.DryRun = c.dryRun
 	request.Progress = screen.progress
 	if !screen.showsProgress {
-		request.Warn = func(message string) { _ = printLine(os.Stderr, message) } // Without stderr, nobody wants it.
+		request.Warn = printNote
 	}
 	if c.byPerson && isTerminal(os.Stdout) && request.Schema == nil && !c.asJSON {
 		request.Write = screen.write
 	}
-	return <-service.Start(ctx, request)
+	return <-service.Start(ctx, request), screen
 }
 
 func (c oneCall) show(result call.Result, screen *screen) error {
@@ -68,21 +71,25 @@ func (c oneCall) show(result call.Result, screen *screen) error {
 		if err != nil {
 			return err
 		}
-		return printLine(os.Stdout, escapeControls(string(encoded)))
+		return printAnswer(escapeControls(string(encoded)))
 	}
 	if result.Failure != nil {
-		_ = printLine(os.Stderr, result.Failure.Error()) // The exit status tells too.
+		printNote(result.Failure.Error())
 	} else if !screen.hasShown(result.Answer) {
-		if err := printLine(os.Stdout, result.Answer); err != nil {
+		if err := printAnswer(result.Answer); err != nil {
 			return err
 		}
 	}
+	c.showNotes(result)
+	return nil
+}
+
+func (c oneCall) showNotes(result call.Result) {
 	for _, note := range result.Notes {
-		_ = printLine(os.Stderr, note) // Without stderr, nobody wants them.
+		printNote(note)
 	}
 	if spent := result.Usage; spent != nil && c.byPerson && isTerminal(os.Stderr) {
 		seconds := float64(spent.DurationMS) / 1000
 		fmt.Fprintf(os.Stderr, "%s, %.1f s, $%.3f at list price\n", spent.Model, seconds, spent.CostUSD)
 	}
-	return nil
 }

@@ -5,7 +5,6 @@ import (
 	"os"
 	"strings"
 	"sync"
-	"unicode"
 
 	"golang.org/x/term"
 
@@ -71,37 +70,3 @@ func (s *screen) endLine() {
 
 // hasShown is false for an answer that was not streamed, or not last.
 func (s *screen) hasShown(answer string) bool { return strings.HasSuffix(s.written.String(), answer) }
-
-// withoutControls keeps text that Claude has read somewhere from giving orders to the terminal.
-func withoutControls(s string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' && r != '\t' {
-			return -1
-		}
-		return r
-	}, s)
-}
-
-// escapeControls writes as \u009b the control characters that JSON lets stand in a string.
-func escapeControls(json string) string {
-	var out strings.Builder
-	for _, r := range json {
-		if unicode.IsControl(r) {
-			fmt.Fprintf(&out, `\u%04x`, r)
-		} else {
-			out.WriteRune(r)
-		}
-	}
-	return out.String()
-}
-
-// printLine is the way to print text that is not the server's own.
-func printLine(to *os.File, line string) error {
-	if isTerminal(to) {
-		line = withoutControls(line)
-	}
-	_, err := fmt.Fprintln(to, strings.TrimSuffix(line, "\n"))
-	return err
-}
-
-func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }

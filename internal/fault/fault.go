@@ -33,9 +33,11 @@ const (
 type Error struct {
 	Kind    Kind
 	Message string
-	// NothingChanged is set if all that is wrong is an empty diff.
-	NothingChanged bool
+	// Cause is set if one error is all that is wrong, and callers may tell it apart.
+	Cause error
 }
+
+func (e *Error) Unwrap() error { return e.Cause }
 
 func (e *Error) Error() string { return string(e.Kind) + ": " + e.Message }
 

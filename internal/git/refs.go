@@ -40,10 +40,11 @@ func (r *Repo) EmptyTree(ctx context.Context) (string, error) {
 	return r.query(ctx, "hash-object", "-t", "tree", "--stdin")
 }
 
-// IsEmptyTree reports whether name is what EmptyTree returns, under SHA-1 or SHA-256.
-func IsEmptyTree(name string) bool {
+// IsNothing reports whether name is what EmptyTree returns, or the zeros that stand for a ref that is new.
+func IsNothing(name string) bool {
 	return name == "4b825dc642cb6eb9a060e54bf8d69288fbee4904" ||
-		name == "6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321"
+		name == "6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321" ||
+		objectID.MatchString(name) && unlessZero(name) == ""
 }
 
 // CurrentBranch is the branch that is checked out, or "" if HEAD is detached.

@@ -26,7 +26,7 @@ func New(service *call.Service, settings *config.Settings, version string) *Serv
 	protocol := server.NewMCPServer("claudecode-mcp", version,
 		server.WithToolCapabilities(false), server.WithPromptCapabilities(false),
 		server.WithInstructions(Instructions), server.WithRecovery())
-	protocol.AddPrompt(reviewPrompt, review)
+	protocol.AddPrompt(reviewCommand, review)
 	blank := func(context.Context, mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 		return &mcp.CallToolResult{}, nil
 	}

@@ -9,12 +9,13 @@ import (
 
 	"claudecode-mcp/internal/access"
 	"claudecode-mcp/internal/config"
+	"claudecode-mcp/internal/schema"
 )
 
 // Instructions name the purpose and the tools within 250 characters, all that Codex shows at first.
 const Instructions = "Ask Claude Code for an answer, a review or a second opinion. " +
 	"Tools: claude_prompt (plain question), claude_prompt_with_context (with files, images or a git diff), " +
-	"claude_prompt_structured (answer as validated JSON). " +
+	"claude_prompt_structured (find bugs in a diff, or answer as JSON). " +
 	"Each call stands alone, so say all that Claude needs. Name files and diffs rather than pasting them. " +
 	"Calls can take minutes."
 
@@ -38,15 +39,15 @@ var All = []Tool{
 	{
 		Name: "claude_prompt_with_context", title: "Ask Claude about files or a diff",
 		Arguments: []string{"prompt", "context", "files", "diff", "model", "system_prompt", "effort"},
-		purpose: `Have Claude Code review your changes (diff: "auto"), or ask it about another git diff, files, folders, ` +
-			"images or PDFs. Name them and the server reads them. " +
-			"With nothing to send use claude_prompt; for JSON, claude_prompt_structured.",
+		purpose: "Ask Claude Code about files, folders, images, PDFs or a git diff. Name them and the server reads them. " +
+			"With nothing to send use claude_prompt; to find bugs in a change, or for JSON, claude_prompt_structured.",
 		returns: "Claude's answer as text",
 	},
 	{
-		Name: "claude_prompt_structured", title: "Ask Claude for JSON",
+		Name: "claude_prompt_structured", title: "Have Claude review a change, or ask for JSON",
 		Arguments: []string{"prompt", "schema", "context", "files", "diff", "model", "system_prompt", "effort"},
-		purpose: "Ask Claude Code for JSON that a program will read, optionally about files or a diff. " +
+		purpose: `Have Claude Code review your changes for bugs: prompt "` + ReviewPrompt + `", diff "auto", schema ` +
+			schema.FindingsRef + ". Or ask for other JSON, optionally about files or a diff. " +
 			"For prose use claude_prompt or claude_prompt_with_context.",
 		returns: "JSON that has been validated against `schema`",
 	},
@@ -76,7 +77,7 @@ var properties = map[string]property{
 		Description: "auto: my changes, committed or not. main: all work since main. HEAD: uncommitted. staged. " +
 			"HASH^!: one commit. main...other: another branch. since:REV. Narrow with: auto -- src :!*_test.go"},
 	"schema": {Type: "object", Properties: &struct{}{}, AdditionalProperties: true,
-		Description: "Any JSON Schema, with any root. Omit for any JSON object."},
+		Description: "Any JSON Schema, with any root, or " + schema.FindingsRef + ". Omit for any JSON object."},
 }
 
 // Find returns the tool of this name.
@@ -101,7 +102,7 @@ func (t Tool) declare(settings access.Settings) mcp.Tool {
 	for _, name := range t.Arguments {
 		input.Properties[name] = properties[name]
 	}
-	schema, _ := json.Marshal(input) // Plain structs and strings.
+	encoded, _ := json.Marshal(input) // Plain structs and strings.
 
 	readOnly := settings.ReadOnly()
 	return mcp.Tool{
@@ -109,7 +110,7 @@ func (t Tool) declare(settings access.Settings) mcp.Tool {
 		Description: fmt.Sprintf("%s Calls remember nothing. %s Spends the user's own Claude login and limits. "+
 			"Returns %s, then notes if there are any.",
 			t.purpose, settings.Describe(), t.returns),
-		RawInputSchema: schema,
+		RawInputSchema: encoded,
 		Annotations: mcp.ToolAnnotation{
 			Title: t.title, ReadOnlyHint: &readOnly, DestructiveHint: new(!readOnly),
 			IdempotentHint: new(false), OpenWorldHint: new(true),

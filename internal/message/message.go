@@ -34,6 +34,8 @@ type Request struct {
 	Reserved int
 	// ByPerson is set if a person has named the files, which may then lie anywhere.
 	ByPerson bool
+	// Review is that of diff.Request.
+	Review *diff.Review
 }
 
 // Message is what Claude gets, and what the caller should know about it.
@@ -107,9 +109,11 @@ func Gather(ctx context.Context, policy *access.Policy, request Request) (Messag
 		return Message{}, context.Cause(ctx)
 	}
 	if len(problems) > 0 {
-		nothingChanged := len(problems) == 1 && errors.Is(diffErr, diff.ErrEmpty)
-		message := strings.Join(problems, "\n")
-		return Message{}, &fault.Error{Kind: fault.InvalidArgument, Message: message, NothingChanged: nothingChanged}
+		failure := &fault.Error{Kind: fault.InvalidArgument, Message: strings.Join(problems, "\n")}
+		if len(problems) == 1 {
+			failure.Cause = diffErr
+		}
+		return Message{}, failure
 	}
 	if g.budget.exceeded() {
 		return Message{}, g.budget.refusal()
@@ -128,7 +132,7 @@ func (g *gatherer) makeDiff(ctx context.Context) error {
 	// Only a long context counts: a follow-up must get the same diff, to find it in the cache.
 	taken := g.budget.text - g.request.inlineSize()%(64<<10)
 	room := diff.Room{Limit: MaxTextBytes, CanFetch: g.policy.SeesProject(), Taken: int(taken)}
-	made, err := diff.Make(ctx, g.policy, diff.Request{Form: form, Pathspecs: pathspecs, Room: room})
+	made, err := diff.Make(ctx, g.policy, diff.Request{Form: form, Pathspecs: pathspecs, Room: room, Review: g.request.Review})
 	if err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	_ "embed" // For findings.json.
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -39,6 +40,12 @@ const (
 // AnyObject is the schema of a call that gives none.
 const AnyObject = `{"type":"object"}`
 
+// FindingsRef names the schema of a review's findings.
+const FindingsRef = `{"$ref":"findings"}`
+
+//go:embed findings.json
+var findings []byte
+
 // Schema is a caller's schema, ready for one call.
 type Schema struct {
 	// Translated is the schema for the CLI.
@@ -57,6 +64,9 @@ func Compile(ctx context.Context, source []byte) (*Schema, error) {
 	var compact bytes.Buffer
 	if err := json.Compact(&compact, source); err != nil {
 		return nil, invalid(fmt.Sprintf("it is not JSON (%v)", err))
+	}
+	if compact.String() == FindingsRef {
+		return Compile(ctx, findings)
 	}
 	if compact.Len() > maxBytes {
 		return nil, fault.TooLarge.Errorf("the schema has %s, and the limit is %s. "+

@@ -15,7 +15,9 @@ import (
 	"text/tabwriter"
 
 	"claudecode-mcp/internal/access"
+	"claudecode-mcp/internal/claude"
 	"claudecode-mcp/internal/dev/harness"
+	"claudecode-mcp/internal/mcpserver"
 )
 
 // review is the tool calls that a model made, turn by turn, in two reviews of one commit.
@@ -31,8 +33,10 @@ type toolCall struct {
 	Input json.RawMessage `json:"input"`
 }
 
-// ownNames maps the CLI's searches, which the recordings use, to ours.
-var ownNames = map[string]string{"Grep": access.GrepTool, "Glob": access.GlobTool}
+// leastSaving is how many times less input a review must take than its peer.
+const leastSaving = 2.2
+
+var noFindings = []toolCall{{claude.AnswerTool, []byte(`{"findings":[]}`)}}
 
 // TestBenchReviews replays the file that REVIEWS names, in the clones below CLONES, and prices the input.
 func TestBenchReviews(t *testing.T) {
@@ -52,8 +56,9 @@ func TestBenchReviews(t *testing.T) {
 	}
 	for _, r := range reviews {
 		b := checkOut(t, r)
-		ours := b.replay(r.Ours, ownNames, b.Server, "ask", "Review my branch", "--diff", "main")
-		plain := b.replay(r.Plain, nil, b.Claude, "-p", "Review my branch", "--disallowedTools", "Agent")
+		ours := b.replay(append(r.Ours, noFindings), b.Server, "review", "main")
+		plain := b.replay(append(r.Plain, noFindings), b.Claude, "-p", mcpserver.ReviewPrompt,
+			"--json-schema", read(t, "internal/schema/findings.json"), "--disallowedTools", "Agent", "Skill")
 		figures := [4]float64{float64(len(ours)), cost(ours), float64(len(plain)), cost(plain)}
 		row(r.Repo+" "+r.Commit[:8], figures)
 		for i, figure := range figures {
@@ -63,6 +68,9 @@ func TestBenchReviews(t *testing.T) {
 	}
 	row("mean", total)
 	_ = table.Flush()
+	if total[3]/total[1] < leastSaving {
+		t.Errorf("a review must take at least %.1f times less input", leastSaving)
+	}
 }
 
 // checkOut makes the commit the branch topic, with main and origin/main at its parent.
@@ -84,15 +92,12 @@ func checkOut(t *testing.T, r review) bench {
 }
 
 // replay runs a program from a cold cache, while the model makes these calls.
-func (b bench) replay(turns [][]toolCall, renamed map[string]string, program string, args ...string) []harness.APIRequest {
+func (b bench) replay(turns [][]toolCall, program string, args ...string) []harness.APIRequest {
 	b.api.Reset()
 	b.api.StartBilling()
 	for _, turn := range turns {
 		var reply harness.Reply
 		for _, call := range turn {
-			if own, ok := renamed[call.Name]; ok {
-				call.Name = own
-			}
 			input := strings.ReplaceAll(string(call.Input), "{project}", b.project)
 			reply.Blocks = append(reply.Blocks, harness.Block{Tool: call.Name, Text: input})
 		}
@@ -100,8 +105,12 @@ func (b bench) replay(turns [][]toolCall, renamed map[string]string, program str
 	}
 	b.run("", program, args...)()
 	requests := b.api.Requests()
-	if len(requests) != len(turns)+1 {
-		b.t.Errorf("%s has made %d requests for %d turns", program, len(requests), len(turns)+1)
+	want := len(turns)
+	if turns[want-1][0].Name != claude.AnswerTool { // The answer in prose is one more.
+		want++
+	}
+	if len(requests) != want {
+		b.t.Errorf("%s has made %d requests for %d turns", program, len(requests), want)
 	}
 	return requests
 }
@@ -116,16 +125,18 @@ func cost(requests []harness.APIRequest) (tokens float64) {
 // compareSearches holds each of our results against that of the CLI's own Grep, both without their limit.
 func (b bench) compareSearches(calls []toolCall) {
 	for _, call := range calls {
-		if call.Name != "Grep" {
+		if call.Name != access.GrepTool {
 			continue
 		}
 		var input map[string]json.RawMessage
 		b.check(json.Unmarshal(call.Input, &input))
+		if input["rev"] != nil { // The CLI's Grep has no revisions.
+			continue
+		}
 		input["head_limit"] = []byte("0")
 		call.Input, _ = json.Marshal(input)
-		turns := [][]toolCall{{call}}
-		ours := b.replay(turns, ownNames, b.Server, "ask", "Search")[1].LastResult()
-		theirs := b.grepOfTheCLI(turns)
+		ours := b.replay([][]toolCall{{call}}, b.Server, "ask", "Search")[1].LastResult()
+		theirs := b.grepOfTheCLI([][]toolCall{{{"Grep", call.Input}}})
 		if got, want := linesOfOurs(ours), linesOfTheirs(theirs); !slices.Equal(got, want) {
 			b.t.Errorf("%s: we find\n%.3000q\nand the CLI\n%.3000q", call.Input, got, want)
 		}
@@ -135,7 +146,7 @@ func (b bench) compareSearches(calls []toolCall) {
 // grepOfTheCLI takes the result from a hook, since the model gets only the start of a long one.
 func (b bench) grepOfTheCLI(turns [][]toolCall) string {
 	const keep = `{"hooks":{"PostToolUse":[{"hooks":[{"type":"command","command":"cat > ~/found.json"}]}]}}`
-	b.replay(turns, nil, b.Claude, "-p", "Search", "--tools=Grep", "--settings="+keep)
+	b.replay(turns, b.Claude, "-p", "Search", "--tools=Grep", "--settings="+keep)
 	found, err := os.ReadFile(filepath.Join(b.home, "found.json"))
 	b.check(err)
 	var use struct {

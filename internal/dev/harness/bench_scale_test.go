@@ -25,7 +25,7 @@ func TestBenchGrep(t *testing.T) {
 		b.commit()
 		search := func(name, tool, input, program string, args ...string) contender {
 			return contender{name, func() float64 {
-				requests := b.replay([][]toolCall{{{tool, []byte(input)}}}, nil, program, args...)
+				requests := b.replay([][]toolCall{{{tool, []byte(input)}}}, program, args...)
 				return float64(requests[1].Arrived.Sub(requests[0].Arrived).Microseconds()) / 1000
 			}}
 		}

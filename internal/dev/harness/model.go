@@ -138,3 +138,10 @@ func (s *scenario) scriptFake(ts *testscript.TestScript, _ bool, args []string) 
 		ts.Fatalf("wrong use of fake; see docs/testing.md")
 	}
 }
+
+// billing has the stand-in report usage as the API would.
+func (s *scenario) billing(*testscript.TestScript, bool, []string) {
+	if !s.Live {
+		s.api.StartBilling()
+	}
+}

@@ -3,6 +3,7 @@ package harness
 import (
 	"io"
 	"os/exec"
+	"strconv"
 
 	"github.com/creack/pty"
 	"github.com/rogpeppe/go-internal/testscript"
@@ -22,5 +23,15 @@ func (s *scenario) terminal(ts *testscript.TestScript, negated bool, args []stri
 	_, _ = io.Copy(ts.Stdout(), screen) // Linux ends a terminal with an error.
 	if err := cmd.Wait(); (err != nil) != negated {
 		ts.Fatalf("it ends with %v", err)
+	}
+}
+
+// shell STATUS ARG... runs the server's program with the server's environment, which on the live tier is the user's.
+func (s *scenario) shell(ts *testscript.TestScript, _ bool, args []string) {
+	cmd := exec.Command(s.program("claudecode-mcp"), args[1:]...)
+	cmd.Dir, cmd.Env = ts.MkAbs("."), s.environment(ts)
+	cmd.Stdout, cmd.Stderr = ts.Stdout(), ts.Stderr()
+	if err := cmd.Run(); strconv.Itoa(cmd.ProcessState.ExitCode()) != args[0] {
+		ts.Fatalf("it ends with %v, want status %s", err, args[0])
 	}
 }

@@ -35,9 +35,14 @@ func (r *resolver) auto(ctx context.Context) (Comparison, error) {
 		c.Description += " (auto: no remote has the default branch)"
 		return c, err
 	}
-	c, err := r.checkout().beyond(ctx, shared)
-	if errors.Is(err, errUnrelated) { // It is an orphan branch.
-		return r.checkout().after(ctx, nil, "the very start")
+	return r.checkout().beyondOrAll(ctx, shared)
+}
+
+// beyondOrAll takes all of the work if it has nothing in common with the bases, as an orphan branch has not.
+func (w work) beyondOrAll(ctx context.Context, bases []base) (Comparison, error) {
+	c, err := w.beyond(ctx, bases)
+	if errors.Is(err, errUnrelated) {
+		return w.after(ctx, nil, "the very start")
 	}
 	return c, err
 }

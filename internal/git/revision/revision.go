@@ -210,17 +210,15 @@ func (r *resolver) withOtherParents(ctx context.Context, c Comparison, parents [
 }
 
 func (r *resolver) between(ctx context.Context, fromName, dots, toName string) (Comparison, error) {
-	if git.IsEmptyTree(fromName) { // git's own way to say "from the very start".
-		commit, err := Commit(ctx, r.repo, toName)
-		c := span(fromName, commit, "everything up to "+toName)
-		c.Commits.Not = nil
-		return c, err
-	}
-	from, err := r.named(ctx, fromName)
+	to, err := r.named(ctx, toName)
 	if err != nil {
 		return Comparison{}, err
 	}
-	to, err := r.named(ctx, toName)
+	toTip := work{r, []string{to.Commit}, to.name}
+	if git.IsNothing(fromName) {
+		return toTip.after(ctx, nil, "the very start")
+	}
+	from, err := r.named(ctx, fromName)
 	if err != nil {
 		return Comparison{}, err
 	}
@@ -234,11 +232,16 @@ func (r *resolver) between(ctx context.Context, fromName, dots, toName string) (
 	if slices.ContainsFunc(bases, func(b base) bool { return b.Ref == to.Ref }) {
 		bases = bases[:1] // main...origin/main asks what is new there.
 	}
-	return work{r, []string{to.Commit}, to.name}.beyond(ctx, bases)
+	return toTip.beyond(ctx, bases)
 }
 
 func (r *resolver) twoDots(ctx context.Context, from, to base) (Comparison, error) {
-	c := span(from.Commit, to.Commit, from.name+".."+to.name)
+	c := Comparison{
+		Sides:       git.Sides{From: from.Commit, To: to.Commit},
+		Tip:         to.Commit,
+		Description: fmt.Sprintf("%s..%s (%.8s to %.8s)", from.name, to.name, from.Commit, to.Commit),
+		Commits:     git.LogQuery{Tip: to.Commit, Not: []string{from.Commit}},
+	}
 	isAncestor, err := r.repo.Precedes(ctx, from.Commit, to.Commit)
 	if err != nil || isAncestor {
 		return c, err
@@ -250,13 +253,4 @@ func (r *resolver) twoDots(ctx context.Context, from, to base) (Comparison, erro
 	}
 	c.Warning = fmt.Sprintf("%s has commits that %s lacks. Their changes are shown reversed.", from.name, to.name)
 	return c, nil
-}
-
-func span(from, to, spelling string) Comparison {
-	return Comparison{
-		Sides:       git.Sides{From: from, To: to},
-		Tip:         to,
-		Description: fmt.Sprintf("%s (%.8s to %.8s)", spelling, from, to),
-		Commits:     git.LogQuery{Tip: to, Not: []string{from}},
-	}
 }

@@ -50,6 +50,17 @@ func Split(argument string) (form string, pathspecs []string, err error) {
 	return form, pathspecs, nil
 }
 
+// Join undoes Split.
+func Join(form string, pathspecs []string) string {
+	if len(pathspecs) > 0 {
+		form += " --"
+	}
+	for _, pathspec := range pathspecs {
+		form += " " + shellWord(pathspec)
+	}
+	return form
+}
+
 // maxCureNames keeps a cure short enough to be copied.
 const maxCureNames = 100
 
@@ -73,12 +84,12 @@ func (d *Diff) Cure(missing []File) string {
 			lead = "That is more than one review can hold. Narrow the diff, and start with"
 			break
 		}
-		if word := shellWord(cmp.Or(f.folder.pathspec, literal(f.Name))); !slices.Contains(words, word) {
+		if word := cmp.Or(f.folder.pathspec, literal(f.Name)); !slices.Contains(words, word) {
 			words = append(words, word)
 		}
 	}
 	slices.Sort(words)
-	return fmt.Sprintf("%s: %s -- %s", lead, cmp.Or(d.Request.Form, "HEAD"), strings.Join(words, " "))
+	return lead + ": " + Join(cmp.Or(d.Request.Form, "HEAD"), words)
 }
 
 // literal keeps a name from being read as a glob, or as git's magic.

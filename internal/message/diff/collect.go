@@ -30,6 +30,7 @@ type inventory struct {
 	hasUncommitted bool
 	// differsOnDisk holds the paths of the files that are otherwise on disk than on the new side.
 	differsOnDisk map[string]bool
+	replaced      map[string]git.Version
 	// onBase holds the versions that the base branch has got since this branch left it.
 	onBase map[git.Version]bool
 }
@@ -74,6 +75,7 @@ func collect(ctx context.Context, s subject) (inventory, error) {
 			found.outside++
 		}
 	}
+	found.replaced = replacedVersions(s, told.changes)
 	found.nested = nestedRepositories(s, all, told.files)
 	found.folders = largeNewFolders(s, found.entries, told.files)
 	if s.WorkingTree() {

@@ -18,8 +18,12 @@ import (
 	"claudecode-mcp/internal/message/omit"
 )
 
-// ErrEmpty is the cause of a diff in which nothing has changed, or nothing that may be sent.
-var ErrEmpty = errors.New("there is nothing to send")
+var (
+	// ErrEmpty is the cause of a diff in which nothing has changed, or nothing that may be sent.
+	ErrEmpty = errors.New("there is nothing to send")
+	// ErrUnsendable is the cause if there is source to review, and Claude can get at none of it.
+	ErrUnsendable = errors.New("none of its changed source can be sent")
+)
 
 // Staged is the Diff.Rev of the index.
 const Staged = "staged"
@@ -29,9 +33,17 @@ type Request struct {
 	Form      string
 	Pathspecs []string
 	Room      Room
+	// Review is set for the review command, to which a change of only images or bulk is empty.
+	Review *Review
 
 	// earlier is set by More.
 	earlier *Diff
+}
+
+// Review says what the review command asks for.
+type Review struct {
+	// Push, if set, stands in for the form.
+	Push *revision.Push
 }
 
 // Diff is a change, ready to be sent.
@@ -49,6 +61,8 @@ type Diff struct {
 	Checkout string
 	// DiffersOnDisk holds the paths of the files that are otherwise on disk than on the new side.
 	DiffersOnDisk map[string]bool
+	// Replaced has, for a range, the old version of each file that it changes anywhere in the repository, by path.
+	Replaced map[string]git.Version
 	// Unlisted is what Claude must be told beside Text.
 	Unlisted omit.List
 
@@ -113,7 +127,7 @@ func Make(ctx context.Context, policy *access.Policy, request Request) (*Diff, e
 		return nil, err
 	}
 	defer selected.Repo.Close()
-	comparison, err := revision.Resolve(ctx, selected.Repo, request.Form)
+	comparison, err := request.resolve(ctx, selected.Repo)
 	if err != nil {
 		return nil, err
 	}
@@ -129,12 +143,32 @@ func Make(ctx context.Context, policy *access.Policy, request Request) (*Diff, e
 	return diff, checkNotEmpty(s, diff, files)
 }
 
+// resolve gives a push the Form that comes nearest, for Claude and for a cure.
+func (r *Request) resolve(ctx context.Context, repo *git.Repo) (revision.Comparison, error) {
+	if r.Review == nil || r.Review.Push == nil {
+		return revision.Resolve(ctx, repo, r.Form)
+	}
+	c, err := r.Review.Push.Resolve(ctx, repo)
+	if errors.Is(err, revision.ErrNoCommit) {
+		return c, fmt.Errorf("%w, since %w", ErrEmpty, err)
+	}
+	r.Form = fmt.Sprintf("%s..%.12s", c.From, c.To)
+	if starts := c.Commits.Not; len(starts) > 0 {
+		r.Form = fmt.Sprintf("%.12s..%.12s", starts[len(starts)-1], c.To)
+	}
+	return c, err
+}
+
 func (s subject) records(ctx context.Context) (inventory, []File, error) {
 	found, err := collect(ctx, s)
 	if err != nil {
 		return found, nil, err
 	}
-	files, err := recordAll(ctx, s, judge(s, found))
+	earlier, err := earlierPolicy(ctx, s, found.replaced)
+	if err != nil {
+		return found, nil, err
+	}
+	files, err := recordAll(ctx, s, judge(s, found, earlier))
 	if err != nil {
 		return found, nil, err
 	}

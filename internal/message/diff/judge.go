@@ -19,8 +19,8 @@ type candidate struct {
 	Name, oldName      string
 	Path               string
 	oldPlace, newPlace access.Place
-	// isClosed is set if the obstacle is the policy's refusal.
-	isClosed bool
+	// isClosed is set if the obstacle is the policy's refusal. closesItself is set if the change has brought that about.
+	isClosed, closesItself bool
 	// isNamed is set if a pathspec names exactly this file.
 	isNamed bool
 	// isOnDisk is set if the file on disk is the new version.
@@ -30,7 +30,8 @@ type candidate struct {
 	stamp    stamp
 }
 
-func judge(s subject, found inventory) []*candidate {
+// judge takes the policy that held before the change.
+func judge(s subject, found inventory, earlier *access.Policy) []*candidate {
 	named := map[string]bool{}
 	for _, name := range s.Named() {
 		named[name] = true
@@ -39,6 +40,7 @@ func judge(s subject, found inventory) []*candidate {
 	for _, e := range found.entries {
 		for _, c := range admit(s, e) {
 			c.isNamed = named[c.New.Name] || named[c.Old.Name]
+			c.closesItself = closesItself(s, e, c.obstacle, earlier)
 			c.isOnDisk = !found.differsOnDisk[c.Path]
 			c.folder = cmp.Or(found.folders[e.New.Name], c.folder)
 			c.obstacle = cmp.Or(c.obstacle, whyNotShown(c, found))
@@ -114,10 +116,10 @@ func whyNotShown(f *candidate, found inventory) error {
 	switch {
 	case f.Unfiltered && isFileOnDisk(f.New): // What is on disk may be the plain text of an encrypted file.
 		return omit.NeedsFilter
-	case f.IsRename() && f.Old.Blob == f.New.Blob && f.Old.Mode == f.New.Mode:
-		return omit.Renamed
 	case omit.IsMedia(f.Name):
 		return omit.Media
+	case f.IsRename() && f.Old.Blob == f.New.Blob && f.Old.Mode == f.New.Mode:
+		return omit.Renamed
 	case f.isNamed:
 		return nil
 	case found.onBase[f.New] && (!f.IsRename() || found.onBase[git.Version{Name: f.Old.Name}]):

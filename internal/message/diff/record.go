@@ -38,7 +38,7 @@ func (f File) isHeldBack() bool {
 
 // hasNewText is false for what a review can do without: bulk, and what has gone or merely moved.
 func (f File) hasNewText() bool {
-	if !f.New.Exists() || f.isClosed || f.IsSubmodule() && f.leftOut == nil {
+	if !f.New.Exists() || f.isClosed && !f.closesItself || f.IsSubmodule() && f.leftOut == nil {
 		return false
 	}
 	if f.leftOut == nil {

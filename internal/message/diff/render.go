@@ -16,7 +16,8 @@ const Legend = `In a diff, "# " starts a file, and numbers are the new version's
 
 func render(s subject, found inventory, files []File) *Diff {
 	diff := &Diff{
-		Request: s.request, Dir: s.Repo.Dir, Rev: s.To, Files: files, DiffersOnDisk: found.differsOnDisk,
+		Request: s.request, Dir: s.Repo.Dir, Rev: s.To, Files: files,
+		DiffersOnDisk: found.differsOnDisk, Replaced: found.replaced,
 		Summary: summary(s, found, files), Sequel: sequel(s, found, files), Checkout: checkoutRemark(s, found),
 	}
 	if s.Staged {

@@ -94,6 +94,9 @@ func checkoutRemark(s subject, found inventory) string {
 func checkNotEmpty(s subject, diff *Diff, files []File) error {
 	needsFetching := []omit.Reason{omit.NeedsFilter, omit.InSubmodule}
 	silent := append(needsFetching, omit.AlreadyThere, omit.Conflict, omit.Published, omit.ReasonFor(os.ErrPermission))
+	if s.request.Review != nil && len(unsent(files)) == 0 {
+		silent = append(silent, omit.Media, omit.Binary, omit.Generated, omit.Minified, omit.LockFile)
+	}
 	isNews := func(r *row) bool { return !slices.Contains(silent, r.reason) }
 	canBeFetched := func(r *row) bool { return s.request.Room.CanFetch && slices.Contains(needsFetching, r.reason) }
 	if len(diff.Sent()) > 0 || slices.ContainsFunc(tableRows(files), isNews) ||
@@ -102,7 +105,7 @@ func checkNotEmpty(s subject, diff *Diff, files []File) error {
 	}
 	leftOut := slices.Concat(diff.Unlisted, diff.NotShown(NewSeen()))
 	if len(unsent(files)) > 0 {
-		return fmt.Errorf("none of its changed source can be sent. %s\n%s", diff.Summary, leftOut)
+		return fmt.Errorf("%w. %s\n%s", ErrUnsendable, diff.Summary, leftOut)
 	}
 	if len(leftOut) > 0 {
 		return fmt.Errorf("%w. %s\n%s", ErrEmpty, diff.Summary, leftOut)
@@ -111,6 +114,9 @@ func checkNotEmpty(s subject, diff *Diff, files []File) error {
 		if !paths.Exists(s.Path(name)) {
 			return errors.New("there is no path " + omit.Label(s.Shown(name)) + ". Check it: paths start at " + s.policy.Project)
 		}
+	}
+	if review := s.request.Review; review != nil && review.Push != nil {
+		return ErrEmpty
 	}
 	return fmt.Errorf("%w. %s\n%s", ErrEmpty, diff.Summary, cureForEmpty(s))
 }
@@ -123,7 +129,7 @@ func cureForEmpty(s subject) string {
 	var others []string
 	for _, dir := range s.policy.Worktrees() {
 		if dir != s.Repo.Dir {
-			others = append(others, cmp.Or(s.request.Form, "HEAD")+" -- "+shellWord(dir))
+			others = append(others, Join(cmp.Or(s.request.Form, "HEAD"), []string{dir}))
 		}
 	}
 	if len(others) == 0 {

@@ -56,15 +56,19 @@ func (l *Loader) loadRules(dir, base, limit string) {
 			l.loadRules(path, base, limit)
 			continue
 		}
-		if filepath.Ext(path) != ".md" {
-			continue
-		}
-		f, ok := l.read(path, limit)
-		if ok && f.globs == nil {
-			l.add(f, "", 0)
-		} else if ok {
-			l.waiting = append(l.waiting, rule{f, base})
-		}
+		l.loadRule(path, base, limit)
+	}
+}
+
+func (l *Loader) loadRule(path, base, limit string) {
+	if filepath.Ext(path) != ".md" {
+		return
+	}
+	f, ok := l.read(path, limit)
+	if ok && f.globs == nil {
+		l.add(f, "", 0)
+	} else if ok {
+		l.waiting = append(l.waiting, rule{f, base})
 	}
 }
 
@@ -116,7 +120,7 @@ func (l *Loader) document(path, resolved, limit string) (document, error) {
 	if limit != anywhere && !isMarkdown && !paths.Holds(l.policy.Project, resolved) {
 		return document{}, errors.New("from above the project, only Markdown is read")
 	}
-	content, _, err := place.AppendText(nil, maxBytes)
+	content, err := l.content(place, resolved)
 	if errors.Is(err, text.ErrTooLong) {
 		return document{}, errTooMuch
 	}
@@ -134,14 +138,11 @@ func (l *Loader) skip(path string, why error) {
 
 // resolve returns the real path, or "" if it is missing, outside limit, git's own, denied or excluded.
 func (l *Loader) resolve(path, limit string) string {
-	if !paths.Exists(path) { // Most are missing, and this is quick to tell.
+	resolved := l.locate(path)
+	if resolved == "" || limit != anywhere && !paths.Holds(limit, resolved) {
 		return ""
 	}
-	resolved, err := paths.Real(path)
-	if err != nil || limit != anywhere && !paths.Holds(limit, resolved) {
-		return ""
-	}
-	_, err = l.policy.Admit(path, access.Server)
+	_, err := l.policy.Admit(path, access.Server)
 	if errors.Is(err, access.ErrDenied) || secret.InGitDir(strings.TrimPrefix(resolved, limit)) {
 		return ""
 	}
@@ -149,7 +150,7 @@ func (l *Loader) resolve(path, limit string) string {
 		matches := func(path string) bool { return doublestar.MatchUnvalidated(glob, filepath.ToSlash(path)) }
 		return matches(path) || matches(resolved)
 	}
-	if !paths.IsDir(resolved) && slices.ContainsFunc(l.policy.ExcludedInstructions, isExcluded) {
+	if !paths.IsDir(resolved) && slices.ContainsFunc(l.excludes, isExcluded) {
 		return ""
 	}
 	return resolved

@@ -6,6 +6,7 @@
 package instructions
 
 import (
+	"context"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -14,6 +15,7 @@ import (
 
 	"claudecode-mcp/internal/access"
 	"claudecode-mcp/internal/git"
+	"claudecode-mcp/internal/message/diff"
 	"claudecode-mcp/internal/message/omit"
 	"claudecode-mcp/internal/paths"
 	"claudecode-mcp/internal/paths/glob"
@@ -28,8 +30,15 @@ type Loader struct {
 	// root is the top of the project's repository.
 	root string
 	off  bool
+	// review is the call's diff, or nil. The instructions that a range changes come from its old side.
+	review *diff.Diff
+	// replaced is that of review. excludes are the globs of claudeMdExcludes, but for those that it brings.
+	replaced map[string]git.Version
+	excludes []string
 
 	mu sync.Mutex
+	// ctx is that of the method which holds mu.
+	ctx context.Context
 	// seen holds the real path of each file, and entered each folder, that has been looked at.
 	seen    map[string]bool
 	entered map[string]bool
@@ -48,23 +57,32 @@ type rule struct {
 	base string
 }
 
-// New reads nothing yet.
-func New(policy *access.Policy) *Loader {
-	l := &Loader{policy: policy, seen: map[string]bool{}, entered: map[string]bool{}}
+// New reads nothing yet. review may be nil.
+func New(policy *access.Policy, review *diff.Diff) *Loader {
+	l := &Loader{policy: policy, review: review, seen: map[string]bool{}, entered: map[string]bool{}}
 	if len(policy.Lineage) > 0 {
 		l.root = policy.Lineage[0]
+	}
+	if review != nil {
+		l.replaced = review.Replaced
+	}
+	for settings, globs := range policy.ExcludedInstructions {
+		if _, isReplaced := l.replaced[settings]; !isReplaced {
+			l.excludes = append(l.excludes, globs...)
+		}
 	}
 	l.off = text.IsOn(policy.Getenv("CLAUDE_CODE_DISABLE_CLAUDE_MDS"))
 	return l
 }
 
 // Start returns the instructions for a call that sends these files.
-func (l *Loader) Start(files []string) string {
+func (l *Loader) Start(ctx context.Context, files []string) string {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.off {
 		return ""
 	}
+	l.ctx = ctx
 	l.load(filepath.Join(paths.ClaudeDir(), "CLAUDE.md"), anywhere)
 	l.loadRules(filepath.Join(paths.ClaudeDir(), "rules"), l.policy.Project, anywhere)
 	l.loadAbove()
@@ -78,12 +96,13 @@ func (l *Loader) Start(files []string) string {
 }
 
 // For returns the instructions for one more file, without those that have been returned before.
-func (l *Loader) For(file string) string {
+func (l *Loader) For(ctx context.Context, file string) string {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.off {
 		return ""
 	}
+	l.ctx = ctx
 	l.touch(file)
 	return l.handOut()
 }
@@ -142,7 +161,12 @@ func (l *Loader) enter(dir, limit string) {
 		l.load(filepath.Join(dir, "AGENTS.md"), limit)
 	}
 	l.loadRules(filepath.Join(dotClaude, "rules"), dir, limit)
+	l.loadReplacedRules(filepath.Join(dotClaude, "rules"), dir, limit)
 	l.load(filepath.Join(dir, "CLAUDE.local.md"), limit)
+	isAboveRepository := dir != l.root && paths.Holds(dir, l.root)
+	if l.review != nil && !isAboveRepository {
+		l.loadReviewRules(dir, limit)
+	}
 }
 
 // touch loads what applies to a file of the project, or of another worktree of it.

@@ -31,12 +31,12 @@ func TestLayouts(t *testing.T) {
 			}
 			file := filepath.Join(project, layouts.Read)
 
-			sent := New(policy)
-			if got := layouts.Words(sent.Start([]string{file}) + "\n" + sent.For(file)); got != layout.Want {
+			sent := New(policy, nil)
+			if got := layouts.Words(sent.Start(t.Context(), []string{file}) + "\n" + sent.For(t.Context(), file)); got != layout.Want {
 				t.Errorf("for a file that is sent:\n got %s\nwant %s", got, layout.Want)
 			}
-			read := New(policy)
-			if got := layouts.Words(read.Start(nil) + "\n" + read.For(file) + "\n" + read.For(file)); got != layout.Want {
+			read := New(policy, nil)
+			if got := layouts.Words(read.Start(t.Context(), nil) + "\n" + read.For(t.Context(), file) + "\n" + read.For(t.Context(), file)); got != layout.Want {
 				t.Errorf("for a file that is read:\n got %s\nwant %s", got, layout.Want)
 			}
 		})
