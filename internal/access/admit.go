@@ -90,7 +90,7 @@ func (p *Policy) judge(place *Place, asker Asker) error {
 		return err
 	}
 	place.unmasked = p.allows("Read", func(scope string) bool { return p.covers(scope, place.Real) })
-	if place.unmasked || !isSecret(*place, asker) {
+	if place.unmasked || !p.isSecret(*place, asker) {
 		return nil
 	}
 	if asker.isPerson && asker.folder == nil {
@@ -132,14 +132,14 @@ func (p *Policy) whyOutside(place Place) error {
 	return ErrOutside
 }
 
-// isSecret reports whether a place is named like a secret, or is git's own, under either of its paths.
-func isSecret(place Place, asker Asker) bool {
+// isSecret reports whether a place is git's own, is encrypted or is named like a secret, under either of its paths.
+func (p *Policy) isSecret(place Place, asker Asker) bool {
 	for _, path := range slices.Compact([]string{place.Path, place.Real}) {
-		if secret.InGitDir(strings.TrimPrefix(path, place.Root)) {
+		if secret.InGitDir(strings.TrimPrefix(path, place.Root)) || p.survey.isInGit(path) {
 			return true
 		}
-		named := secret.Named(place.Root, path)
-		if named && (asker.isServer || !paths.IsDir(path)) {
+		holdsSecret := secret.Named(place.Root, path) || p.survey.isEncrypted(path)
+		if holdsSecret && (asker.isServer || !paths.IsDir(path)) {
 			return true
 		}
 	}

@@ -41,7 +41,7 @@ type settingsFile struct {
 
 // Load reads the deny rules that hold now. It fails rather than skip any.
 func Load(settings Settings) (*Policy, error) {
-	p := &Policy{Settings: settings, Lineage: lineage(settings.Project)}
+	p := &Policy{Settings: settings, Lineage: lineage(settings.Project), survey: &survey{}}
 	if p.Project != "" && !paths.IsDir(p.Project) {
 		return p, fault.InvalidArgument.Errorf("the project's folder, %s, is gone. "+
 			"Restore it, or restart the client in another.", p.Project)
@@ -91,8 +91,14 @@ func (p *Policy) projectSources() []source {
 			sources = append(sources, source{path: filepath.Join(dir, ".claude", name), anchor: dir})
 		}
 	}
-	if main := git.MainCheckout(lineage[0]); main != "" {
-		sources = append(sources, source{path: filepath.Join(main, ".claude", "settings.local.json"), anchor: lineage[0]})
+	// The CLI reads the git root's local settings from wherever it starts, and anchors their rules there.
+	for _, root := range []string{lineage[0], git.MainCheckout(lineage[0])} {
+		for _, anchor := range []string{lineage[0], p.Project} {
+			local := source{path: filepath.Join(root, ".claude", "settings.local.json"), anchor: anchor}
+			if root != "" && !slices.Contains(sources, local) {
+				sources = append(sources, local)
+			}
+		}
 	}
 	return sources
 }
@@ -153,18 +159,21 @@ func (p *Policy) load(from source) error {
 	return p.addRules(file, from)
 }
 
-// WithSettings returns a policy with the rules that one of Sources would have with this content.
-func (p *Policy) WithSettings(path string, content []byte) *Policy {
-	other := *p
-	other.lists = slices.DeleteFunc(slices.Clone(p.lists), func(list denyList) bool { return list.path == path })
-	var file settingsFile
-	_ = json.Unmarshal(content, &file) // What does not parse has no rules.
+// Earlier returns the policy as it would be if some Sources or .gitattributes had this content, by path.
+func (p *Policy) Earlier(contents map[string][]byte) *Policy {
+	earlier := *p
+	earlier.survey = &survey{earlier: contents}
+	earlier.lists = slices.DeleteFunc(slices.Clone(p.lists), func(list denyList) bool {
+		_, isReplaced := contents[list.path]
+		return isReplaced
+	})
 	for _, from := range p.sources() {
-		if from.path == path {
-			_ = other.addRules(file, from)
+		var file settingsFile
+		if json.Unmarshal(contents[from.path], &file) == nil {
+			_ = earlier.addRules(file, from) // What does not parse has closed nothing.
 		}
 	}
-	return &other
+	return &earlier
 }
 
 func (p *Policy) addRules(file settingsFile, from source) error {

@@ -28,6 +28,7 @@ type Policy struct {
 
 	lists     []denyList
 	worktrees []worktree
+	survey    *survey
 	// env holds the variables that Sources define.
 	env []string
 	// usersEnv holds the part of env that the CLI loads.

@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -46,4 +47,15 @@ func (r *Repo) Attributes(ctx context.Context, names []string) (AttributesByName
 		}
 	}
 	return all, nil
+}
+
+// IsEncrypting reports whether a filter is git-crypt's or transcrypt's, perhaps with the name of a key.
+func IsEncrypting(filter string) bool {
+	filter = strings.TrimPrefix(filter, "git-")
+	return filter == "crypt" || strings.HasPrefix(filter, "crypt-")
+}
+
+// OwnAttributes is the file of attributes that the repository of a working tree keeps to itself.
+func OwnAttributes(root string) string {
+	return filepath.Join(readLayout(root).commonDir, "info", "attributes")
 }

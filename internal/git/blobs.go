@@ -40,7 +40,7 @@ func (r *Repo) Blob(ctx context.Context, id string) func(read func(io.Reader) er
 			return readErr
 		}
 		if _, err := b.output.Discard(int(content.N) + len("\n")); err != nil {
-			return cmp.Or[error](context.Cause(ctx), failure{"cat-file", b.stop()})
+			return cmp.Or(context.Cause(ctx), r.failure("cat-file", b.stop()))
 		}
 		return readErr
 	}
@@ -62,7 +62,7 @@ func (r *Repo) askForBlob(ctx context.Context, id string) (size int64, err error
 		if header == id+" missing\n" {
 			return 0, ErrMissingObject
 		}
-		return 0, cmp.Or[error](context.Cause(ctx), failure{"cat-file", exit})
+		return 0, cmp.Or(context.Cause(ctx), r.failure("cat-file", exit))
 	}
 	return size, nil
 }

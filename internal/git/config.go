@@ -26,8 +26,7 @@ var (
 	// lfsProgram is what Git LFS, which the user has installed, would run for the repository.
 	lfsProgram = regexp.MustCompile(`^lfs\.(?:extension|customtransfer)\.`)
 	// remoteURL takes only names that are safe in a command that we suggest.
-	remoteURL  = regexp.MustCompile(`^remote\.(\w[\w.-]*)\.url$`)
-	includeKey = regexp.MustCompile(`(?s)^include(?:if\..*)?\.path$`)
+	remoteURL = regexp.MustCompile(`^remote\.(\w[\w.-]*)\.url$`)
 )
 
 // always keeps any git command from running more than it must, and its output the same for all users.
@@ -135,10 +134,22 @@ func (r *Repo) skipOwnFilters() {
 		}
 	}
 	for name := range r.skippedFilters {
-		for _, key := range []string{"clean", "smudge", "process", "required"} {
-			r.overrides = append(r.overrides, setting{key: "filter." + name + "." + key})
+		filter := "filter." + name + "."
+		r.overrides = append(r.overrides, setting{key: filter + "smudge"}, setting{key: filter + "required"})
+		if IsEncrypting(name) && r.configured(filter+"process") == "" {
+			// With no filter, a decrypted file that was merely touched would look changed. Now its size decides.
+			r.overrides = append(r.overrides, setting{key: filter + "clean", value: "git cat-file blob :0:%f"})
+		} else {
+			r.overrides = append(r.overrides, setting{key: filter + "clean"}, setting{key: filter + "process"})
 		}
 	}
+}
+
+// isPartial reports whether the clone may lack objects, which git would fetch when it needs them.
+func (r *Repo) isPartial() bool {
+	return slices.ContainsFunc(r.config, func(s setting) bool {
+		return s.key == "extensions.partialclone" || strings.HasSuffix(s.key, ".promisor")
+	})
 }
 
 // environment holds none of our credentials.
@@ -167,29 +178,3 @@ func (r *Repo) environment() []string {
 	}
 	return append(env, fmt.Sprint("GIT_CONFIG_COUNT=", count))
 }
-
-// Controls lists the files and folders through which the user's own git runs programs: its folder,
-// its hooks and what they link to, and the files that its configuration includes. Some may not exist.
-func (r *Repo) Controls() []string {
-	hooks := filepath.Join(r.commonDir, "hooks")
-	if configured := r.configured("core.hookspath"); configured != "" {
-		hooks = paths.From(r.Root, paths.ExpandHome(configured))
-	}
-	controls := []string{r.gitDir, r.commonDir}
-	if !paths.Holds(hooks, r.Root) { // Otherwise all would be a hook.
-		controls = append(controls, hooks)
-	}
-	for _, name := range hookNames {
-		controls = append(controls, filepath.Join(hooks, name))
-	}
-	for _, s := range r.config {
-		if includeKey.MatchString(s.key) {
-			controls = append(controls, paths.From(filepath.Dir(s.file), paths.ExpandHome(s.value)))
-		}
-	}
-	return controls
-}
-
-var hookNames = strings.Fields(`
-	applypatch-msg pre-applypatch post-applypatch pre-commit pre-merge-commit prepare-commit-msg commit-msg post-commit
-	pre-rebase post-checkout post-merge pre-push post-rewrite pre-auto-gc post-index-change reference-transaction`)

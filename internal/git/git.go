@@ -12,6 +12,7 @@ import (
 	"io"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 
 	"claudecode-mcp/internal/paths"
@@ -108,16 +109,17 @@ type failure struct {
 	proc.Exit
 }
 
-var missingObject = regexp.MustCompile(`promisor remote|lazy fetching disabled`)
+// namesObject is in each of git's many wordings for an object that it may not fetch.
+var namesObject = regexp.MustCompile(`[0-9a-f]{40}|promisor remote|lazy fetching disabled`)
 
-func (f failure) Is(target error) bool {
-	return target == ErrMissingObject && missingObject.MatchString(f.Stderr)
+func (r *Repo) failure(command string, exit proc.Exit) error {
+	if !r.options.Trusted && r.isPartial() && namesObject.MatchString(exit.Stderr) {
+		return ErrMissingObject
+	}
+	return failure{command, exit}
 }
 
 func (f failure) Error() string {
-	if f.Is(ErrMissingObject) {
-		return ErrMissingObject.Error()
-	}
 	return fmt.Sprintf("git %s failed (%s): %s. Check that git works in that folder",
 		f.command, f.ProcessState, text.Clip(f.Stderr, 400))
 }
@@ -125,7 +127,7 @@ func (f failure) Error() string {
 // saidNo reports whether git has answered a question with no, by exit status 1.
 func saidNo(err error) bool {
 	failed, ok := errors.AsType[failure](err)
-	return ok && failed.ExitCode() == 1 && !missingObject.MatchString(failed.Stderr)
+	return ok && failed.ExitCode() == 1
 }
 
 // errEnough ends a command whose reader wants no more.
@@ -143,11 +145,26 @@ func (r *Repo) start(ctx context.Context, args []string) (*proc.Process, error) 
 	return proc.Start(ctx, proc.Command{Path: program, Args: append(options, args...), Dir: r.Dir, Env: r.environment()})
 }
 
+// runsFilters are our commands that may put a file on disk through its filter.
+var runsFilters = []string{"status", "hash-object", "diff-index", "diff-files", "blame"}
+
 // reader takes what a command prints.
 type reader func(*bufio.Reader) error
 
 // stream hands git's output to read, and returns its warnings.
 func (r *Repo) stream(ctx context.Context, args []string, stdin string, read reader) (string, error) {
+	// Git LFS stores a copy of each file that it is shown, which must not end up in the user's repository.
+	hasLFS := r.configured("filter.lfs.process") != "" || r.configured("filter.lfs.clean") != ""
+	if hasLFS && slices.Contains(runsFilters, args[0]) {
+		storage, err := os.MkdirTemp("", scratchPrefix)
+		if err != nil {
+			return "", err
+		}
+		defer os.RemoveAll(storage)
+		aside := *r
+		aside.overrides = append(slices.Clip(r.overrides), setting{key: "lfs.storage", value: storage})
+		r = &aside
+	}
 	process, err := r.start(ctx, args)
 	if err != nil {
 		return "", err
@@ -168,7 +185,7 @@ func (r *Repo) stream(ctx context.Context, args []string, stdin string, read rea
 	case errors.Is(err, errEnough):
 		return exit.Stderr, nil
 	case err == nil && !exit.Success():
-		return "", failure{args[0], exit}
+		return "", r.failure(args[0], exit)
 	}
 	return exit.Stderr, err
 }

@@ -2,9 +2,11 @@ package git
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"claudecode-mcp/internal/paths"
@@ -83,6 +85,10 @@ func (r *Repo) checkLayout() error {
 			"If the layout is meant, start the server with --trust-project",
 			filepath.Join(r.Root, ".git"), r.commonDir)
 	}
+	if slices.ContainsFunc(r.config, locatesRefs) {
+		return errors.New("extensions.refStorage names a location, which may be another repository's. " +
+			"If that is meant, start the server with --trust-project")
+	}
 	for _, name := range []string{"refs", "refs/heads", "refs/remotes", "refs/tags", "packed-refs", "reftable"} {
 		target, err := paths.Real(filepath.Join(r.commonDir, name))
 		if err == nil && !paths.Holds(r.commonDir, target) {
@@ -91,6 +97,10 @@ func (r *Repo) checkLayout() error {
 		}
 	}
 	return nil
+}
+
+func locatesRefs(s setting) bool {
+	return s.key == "extensions.refstorage" && strings.Contains(s.value, ":")
 }
 
 func (r *Repo) ownsRepository() bool {

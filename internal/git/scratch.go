@@ -15,12 +15,14 @@ import (
 
 // This file has what makes git write. All of it goes to a scratch repository, which Close removes.
 
+const scratchPrefix = "claudecode-mcp-"
+
 var errNoMergeTree = errors.New("this needs git 2.38 or later, to work out what git would merge by itself. " +
 	"Update git, or name two commits, as in A..B")
 
 // newScratch makes an empty repository in a temporary folder.
 func newScratch(objectFormat string) (string, error) {
-	dir, err := os.MkdirTemp("", "claudecode-mcp-")
+	dir, err := os.MkdirTemp("", scratchPrefix)
 	if err != nil {
 		return "", err
 	}
@@ -127,7 +129,7 @@ func (r *Repo) mergeTree(ctx context.Context, ours, theirs string) (tree string,
 	if failed, ok := errors.AsType[failure](err); ok && strings.HasPrefix(failed.Stderr, "usage:") {
 		return "", nil, errNoMergeTree
 	}
-	if r.configured("extensions.partialclone") != "" || r.configured("remote.origin.promisor") != "" {
+	if r.isPartial() {
 		return "", nil, ErrMissingObject
 	}
 	return "", nil, cmp.Or(err, fmt.Errorf("git merge-tree printed %q, which cannot be read", text.Clip(output, 100)))

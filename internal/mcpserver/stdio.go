@@ -93,6 +93,8 @@ func (c *connection) dispatch(ctx context.Context, line []byte, send func(mcp.JS
 		respond(nil)
 	case request.Method == string(mcp.MethodToolsCall) && request.hasID():
 		c.startCall(ctx, request, line, respond)
+	case request.Method == string(mcp.MethodSubscriptionsListen):
+		respond(c.listen(ctx, line))
 	default:
 		response := c.protocol.HandleMessage(ctx, line)
 		c.noteVersion(response)

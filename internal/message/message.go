@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"claudecode-mcp/internal/access"
+	"claudecode-mcp/internal/access/secret"
 	"claudecode-mcp/internal/claude/wire"
 	"claudecode-mcp/internal/fault"
 	"claudecode-mcp/internal/git"
@@ -162,8 +163,11 @@ func (g *gatherer) finish() Message {
 	if len(g.message.omitted) > 0 {
 		g.blocks = append(g.blocks, block{kind: "note", body: []byte(g.message.omitted.String())})
 	}
+	// That note is for the caller alone, or a follow-up would miss the cache.
+	context := secret.Mask(g.request.Context)
+	g.message.omitted.AddChanges("the context", excerpt.Cleaner{Masked: context != g.request.Context})
 	remark := strings.TrimSpace(strings.Join(remarks, "\n"))
-	draft := draft{material: g.blocks, context: g.request.Context, remark: remark, prompt: g.request.Prompt}
+	draft := draft{material: g.blocks, context: context, remark: remark, prompt: g.request.Prompt}
 	g.message.Parts, g.message.Reusable = draft.render()
 	g.message.Largest = g.budget.bulk()
 	return g.message

@@ -68,7 +68,9 @@ func (s *Set) grep(ctx context.Context, args grepArgs) (string, error) {
 	if !slices.Contains([]string{namesMode, contentMode, countMode}, args.Mode) {
 		return "", fmt.Errorf("output_mode is %s, %s or %s", namesMode, contentMode, countMode)
 	}
-	wanted, err := pattern.Compile(args.Pattern, pattern.Options{IgnoresCase: args.IgnoresCase, Multiline: args.Multiline})
+	options := pattern.Options{IgnoresCase: args.IgnoresCase, Multiline: args.Multiline}
+	options.EveryMatch = args.OnlyMatch && args.Mode == contentMode
+	wanted, err := pattern.Compile(args.Pattern, options)
 	if err != nil {
 		return "", err
 	}
@@ -103,27 +105,35 @@ func (s *search) run(ctx context.Context) (string, error) {
 	return page.finish(s.corpus.skipped), context.Cause(ctx)
 }
 
-func (s *search) resultsIn(name string, content []byte, needed int) ([]result, error) {
+func (s *search) resultsIn(ctx context.Context, name string, content []byte, needed int) []result {
 	if !s.pattern.Needles.OccurIn(content) {
-		return nil, nil
+		return nil
 	}
-	limit := map[string]int{namesMode: 1, contentMode: needed, countMode: len(content)}[s.Mode]
-	hits, err := s.pattern.Find(content, limit)
-	if len(hits) == 0 {
-		return nil, err
+	var hits []pattern.Hit
+	count := 0
+	for hit := range s.pattern.Hits(ctx, content) {
+		count++
+		if s.Mode == contentMode && (len(hit.Text) > 0 || !s.OnlyMatch) {
+			hits = append(hits, hit)
+		}
+		if s.Mode == namesMode || len(hits) == needed {
+			break
+		}
 	}
 	heading := name
 	if s.corpus.isOneFile {
 		heading = ""
 	}
 	switch {
+	case count == 0:
+		return nil
 	case s.Mode == namesMode:
-		return []result{{text: omit.Label(name)}}, err
+		return []result{{text: omit.Label(name)}}
 	case s.Mode == countMode:
-		return []result{{text: fmt.Sprintf("%s:%d", omit.Label(name), len(hits))}}, err
+		return []result{{text: fmt.Sprintf("%s:%d", omit.Label(name), count)}}
 	case s.OnlyMatch:
-		return matchedParts(heading, hits), err
+		return matchedParts(heading, hits)
 	}
 	around := cmp.Or(s.Around, s.Context)
-	return withContext(heading, content, hits, int(cmp.Or(s.Before, around)), int(cmp.Or(s.After, around)), needed), err
+	return withContext(heading, content, hits, int(cmp.Or(s.Before, around)), int(cmp.Or(s.After, around)), needed)
 }

@@ -47,9 +47,7 @@ func withContext(name string, content []byte, hits []pattern.Hit, before, after,
 func matchedParts(name string, hits []pattern.Hit) []result {
 	var results []result
 	for _, hit := range hits {
-		for _, part := range hit.Parts {
-			results = append(results, result{file: name, text: fmt.Sprintf("%d:%s", hit.Line, clipped(part, 0))})
-		}
+		results = append(results, result{file: name, text: fmt.Sprintf("%d:%s", hit.Line, clipped(hit.Text, 0))})
 	}
 	return results
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"claudecode-mcp/internal/access/scope"
@@ -68,8 +69,7 @@ func (s *Set) logQuery(ctx context.Context, selected *scope.Scope, args gitArgs)
 			return query, err
 		}
 		query.Keep = func(commit git.Commit) bool {
-			hits, _ := wanted.Find([]byte(secret.Mask(commit.Message)), 1) // A message is too short to time out.
-			return len(hits) > 0
+			return len(slices.Collect(wanted.Hits(ctx, []byte(secret.Mask(commit.Message))))) > 0
 		}
 	}
 	if !args.lines.IsWhole() {

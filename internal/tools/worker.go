@@ -45,7 +45,7 @@ func (s *search) searchAll(ctx context.Context, needed int) []finding {
 func (w *worker) searchShare(ctx context.Context, items []item, findings []finding, needed int) int {
 	defer w.closeFolders()
 	found := 0
-	for i := 0; i < len(findings) && found < needed; i++ {
+	for i := 0; i < len(findings) && found < needed && ctx.Err() == nil; i++ {
 		findings[i] = w.searchOne(ctx, items[i], needed)
 		found += len(findings[i].results)
 	}
@@ -97,6 +97,5 @@ func (w *worker) searchOne(ctx context.Context, it item, needed int) finding {
 	if err != nil {
 		return finding{name: it.name, err: err}
 	}
-	results, err := w.resultsIn(place.Name, w.pattern.Prepare(w.buffer), needed)
-	return finding{it.name, results, err}
+	return finding{name: it.name, results: w.resultsIn(ctx, place.Name, w.pattern.Prepare(w.buffer), needed)}
 }

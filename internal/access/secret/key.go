@@ -20,6 +20,11 @@ var (
 	keyFooter = regexp.MustCompile(`-----END[A-Z0-9 +%]+PRIVATE[ +%20]+KEY`)
 	// base64Run leaves out an escaped newline before it, and takes in the escapes for "/" and "+".
 	base64Run = regexp.MustCompile(`(?:\\[nr]|%0[AD])?((?:[A-Za-z0-9+/]|\\/|\\u002[BbFf]|%2[BF]){4,}={0,2})`)
+	// encodedKey is a whole PEM key in base64, as in a Kubernetes Secret: "-----BEGIN ", then PRIVATE, RSA, EC or OPENSSH.
+	encodedStart = []byte("LS0tLS1CRUdJTiB")
+	encodedKey   = lazily(`(LS0tLS1CRUdJTiB(?:QUklW|SU0EgUFJJ|FQyBQUklW|PUEVO)(?:[\w+/=]|\\[nr]){20,})`)
+	// wrappedLine has only base64, perhaps in a string, a comment or a patch.
+	wrappedLine = lazily(`^\W*?([A-Za-z0-9+/]{2,}={0,2})(?:\\n)?[^\w:]*$`)
 	// notInNames is in nearly all base64, and in hardly any word or name of a program.
 	notInNames = regexp.MustCompile(`[A-Z]{2}|[+=]`)
 )
@@ -30,6 +35,26 @@ type keyState struct {
 	reach int
 	// hasBegun is set once base64 has followed the header. Until then, code may merely name the header.
 	hasBegun bool
+	// isWrapped is set if an encodedKey may go on in the next line.
+	isWrapped bool
+}
+
+func (m *Masker) mayHoldKey(lines []byte) bool {
+	return m.key.reach > 0 || m.key.isWrapped || bytes.Contains(lines, keyWord) || bytes.Contains(lines, encodedStart)
+}
+
+func (m *Masker) maskEncodedKey(line []byte) []byte {
+	pattern := wrappedLine()
+	if bytes.Contains(line, encodedStart) {
+		pattern = encodedKey()
+	} else if !m.key.isWrapped {
+		return line
+	}
+	m.key.isWrapped = false
+	return m.replace(line, pattern, keyKind, func(run []byte) bool {
+		m.key.isWrapped = 40 <= len(run) && len(run) <= 128 && !bytes.HasSuffix(run, []byte("="))
+		return true
+	})
 }
 
 // maskKey masks what a line holds of private keys. A line of JSON may hold several whole ones.

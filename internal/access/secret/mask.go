@@ -9,12 +9,8 @@ import (
 	"sync"
 )
 
-const (
-	// shortestToken is the least number of word characters in a row that a match of any tokenForm has.
-	shortestToken = len("secret_access_key")
-	// shortestSummed is the length from which a checksum does not help to guess a secret.
-	shortestSummed = 20
-)
+// shortestSummed is the length from which a checksum does not help to guess a secret.
+const shortestSummed = 20
 
 var marker = regexp.MustCompile(`\[masked [\w ]+ [0-9a-f]{4}\]`)
 
@@ -30,7 +26,7 @@ func MayOverlapMarker(text []byte) bool {
 }
 
 var markerWords = sync.OnceValue(func() (words []byte) {
-	for _, form := range tokenForms { // These include keyKind.
+	for _, form := range forms { // These include keyKind.
 		words = fmt.Appendf(words, "masked %s \n", strings.ToLower(form.kind))
 	}
 	return words
@@ -39,7 +35,7 @@ var markerWords = sync.OnceValue(func() (words []byte) {
 // Mask is Masker.Mask for a whole text.
 func Mask(text string) string { return string(new(Masker).Mask([]byte(text))) }
 
-// Masker replaces the private keys and well-known tokens of one text by markers. Every line keeps
+// Masker replaces the private keys, tokens and passwords of one text by markers. Every line keeps
 // its number. The zero value is ready for use.
 type Masker struct {
 	// Found is set once a secret has been masked.
@@ -49,19 +45,14 @@ type Masker struct {
 
 // Mask takes the text's next whole lines. It does not change them in place.
 func (m *Masker) Mask(lines []byte) []byte {
-	mayHoldKey := m.key.reach > 0 || bytes.Contains(lines, keyWord)
-	if !mayHoldKey && !mayHoldToken(lines) {
-		return lines
+	if !m.mayHoldKey(lines) {
+		return m.maskTokens(lines)
 	}
 	var masked []byte
 	for line := range bytes.Lines(lines) {
-		line = m.maskKey(line)
-		if mayHoldToken(line) {
-			line = m.maskTokens(line)
-		}
-		masked = append(masked, line...)
+		masked = append(masked, m.maskKey(m.maskEncodedKey(line))...)
 	}
-	return masked
+	return m.maskTokens(masked)
 }
 
 // replace masks the first group of each match of pattern, if isSecret says so.
@@ -73,12 +64,15 @@ func (m *Masker) replace(line []byte, pattern *regexp.Regexp, kind string, isSec
 		if !isSecret(line[start:end]) {
 			continue
 		}
-		m.Found = true
-		masked = append(masked, line[copied:start]...)
-		masked = fmt.Appendf(masked, "[masked %s %x]", kind, checksum(line[start:end]))
+		masked = m.appendMarker(append(masked, line[copied:start]...), kind, line[start:end])
 		copied = end
 	}
 	return append(masked, line[copied:]...)
+}
+
+func (m *Masker) appendMarker(out []byte, kind string, secret []byte) []byte {
+	m.Found = true
+	return fmt.Appendf(out, "[masked %s %x]", kind, checksum(secret))
 }
 
 // checksum lets a diff show that a secret has changed.

@@ -1,7 +1,10 @@
 package secret
 
 import (
+	"encoding/base64"
+	"math/rand/v2"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -62,5 +65,87 @@ func TestAChangedSecretGetsAnotherMarker(t *testing.T) {
 	one, other := Mask("ghp_"+body[:36]), Mask("ghp_"+body[1:37])
 	if one == other || !HasMarker([]byte(one)) {
 		t.Errorf("the markers are %q and %q", one, other)
+	}
+}
+
+func TestMoreForms(t *testing.T) {
+	const random = "k7Gq2xVb9TzR4mWd8LpY3nHc"
+	jwt := "eyJ" + random + ".eyJ" + random + "." + random
+	for text, want := range map[string]string{
+		"AQ." + random + random:                                         "[masked Google key]",
+		"ghs_123456_" + jwt:                                             "[masked GitHub token]",
+		"ABSK" + body + "==":                                            "[masked Bedrock key]",
+		"glrt-" + random + " xapp-1-A0-" + random:                       "[masked GitLab token] [masked Slack token]",
+		"whsec_" + random:                                               "[masked Stripe key]",
+		"Bearer " + jwt + ".":                                           "Bearer [masked JWT].",
+		"AccountKey=" + random + "+/Q==;Suffix=x":                       "AccountKey=[masked secret];Suffix=x",
+		`"SecretAccessKey": "` + random + `",`:                          `"SecretAccessKey": "[masked secret]",`,
+		`{\"api-key\":\"` + random + `\"}`:                              `{\"api-key\":\"[masked secret]\"}`,
+		"SECRET_KEY = 'django-insecure-8x!t(0z#k$2w^q@7m)v%5r=j&1h_9c'": "SECRET_KEY = '[masked secret]'",
+		"const dbPassword: string = `" + random + "`":                   "const dbPassword: string = `[masked secret]`",
+		"+TOKEN := 9f86d081884c7d659a2feaa0c55ad015":                    "+TOKEN := [masked secret]",
+		"<password>" + random + "</password>":                           "<password>[masked secret]</password>",
+		"postgres://app:hunter2hunter2@db/x":                            "postgres://app:[masked password]@db/x",
+		"secret_url='redis://:hunter22@db/some/long/path'":              "secret_url='redis://:[masked password]@db/some/long/path'",
+	} {
+		if got := hexPart.ReplaceAllString(Mask(text), "]"); got != want {
+			t.Errorf("%q:\n got %q\nwant %q", text, got, want)
+		}
+	}
+}
+
+func TestNamesPathsAndVariablesStay(t *testing.T) {
+	for line := range strings.Lines(`token = generateJwtHS256x5cSig(key)
+		passwd.ptr = curlx_convert_UTF8_to_tchar;
+		secret: DEFAULT_OAUTH2_CLIENT_SECRET_NAME
+		TOKEN_FILE=/var/run/secrets/kubernetes.io/serviceaccount/token
+		password: ${DB_PASSWORD_X9Q7Z2K4J8W1}
+		api_key = "your-api-key-goes-right-here"
+		accessKey = process.env.AWS_ACCESS_KEY_ID
+		TOKEN_CHARS = "abcdefghijklmnopqrstuvwxyz0123456789"
+		TOKEN_PATTERN = "[A-Za-z0-9_]{20}[-+/]{0,9}xq7"
+		token_url = "https://x7k2.example.com/q9z/8w1/v2"
+		cache_key = "k7Gq2xVb9TzR4mWd8LpY3nHc"
+		password = "k7Gq2xVb9TzR4mWd8Lp"
+		https://user:password@host https://user:pass123@host https://user:${PASSWORD1}@host https://host:80808080/a@b`) {
+		if got := Mask(line); got != line {
+			t.Errorf("%q becomes %q", line, got)
+		}
+	}
+}
+
+func TestAWrappedKeyLosesEveryLine(t *testing.T) {
+	encoded := base64.StdEncoding.EncodeToString([]byte(header + "\n" + strings.Repeat(keyRow+"\n", 25) + footer + "\n"))
+	for _, width := range []int{64, 76, len(encoded)} {
+		for _, start := range []string{"", "    ", "+  ", "# "} {
+			text := "tls.key: |\n"
+			for line := range slices.Chunk([]byte(encoded), width) {
+				text += start + string(line) + "\r\n"
+			}
+			got := regexp.MustCompile(`\[masked .*?\]|[\s#+]`).ReplaceAllString(Mask(text+"kind: Secret\nEOF\n"), "")
+			if got != "tls.key:|kind:SecretEOF" {
+				t.Errorf("at a width of %d after %q, this is left: %s", width, start, got)
+			}
+		}
+	}
+}
+
+func TestNearlyAllRandomValuesAreMasked(t *testing.T) {
+	source := rand.New(rand.NewPCG(1, 1))
+	const lower = "abcdefghijklmnopqrstuvwxyz0123456789"
+	for _, alphabet := range []string{"0123456789abcdef", lower, lower + strings.ToUpper(lower), lower + "!@#$%^&*(-_=+)"} {
+		missed := 0
+		for range 1000 {
+			value := make([]byte, 32)
+			for i := range value {
+				value[i] = alphabet[source.IntN(len(alphabet))]
+			}
+			if Mask("secret='"+string(value)+"'") == "secret='"+string(value)+"'" {
+				missed++
+			}
+		}
+		if missed > 10 {
+			t.Errorf("%d of 1,000 values from %s pass", missed, alphabet)
+		}
 	}
 }

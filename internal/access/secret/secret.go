@@ -72,7 +72,8 @@ func Named(root, file string) bool {
 	if containsAny(folder, codeFolders...) || slices.Contains(projectFiles, name) {
 		return false
 	}
-	return settingsName.MatchString(name) || inSecrets && settingsFile.MatchString(name)
+	isLayout := path.Ext(name) == ".xml" && name != "credentials.xml" && name != "secrets.xml" // As activity_secret.xml.
+	return settingsName.MatchString(name) && !isLayout || inSecrets && settingsFile.MatchString(name)
 }
 
 func containsAny(s string, parts ...string) bool {

@@ -101,3 +101,24 @@ func (s sandbox) readByPlainCLI(t *testing.T, paths []string) []bool {
 	}
 	return read
 }
+
+// From a subfolder, the CLI still reads the git root's local settings, and starts their "/" where it stands.
+func TestContractDenyRulesOfTheGitRoot(t *testing.T) {
+	s := newSandbox(t)
+	err := errors.Join(
+		s.command("git", "init", "-q").Run(),
+		s.write(".claude/settings.local.json", `{"permissions":{"deny":["Read(/a.txt)"]}}`),
+		s.write("sub/a.txt", "content"), s.write("sub/b.txt", "content"), s.write("extra/keep", ""))
+	if err != nil {
+		t.Fatal(err)
+	}
+	s.project = filepath.Join(s.project, "sub")
+	if read := s.readByPlainCLI(t, []string{"a.txt", "b.txt"}); read[0] || !read[1] {
+		t.Errorf("of a.txt and b.txt, the CLI reads: %v", read)
+	}
+	server := s.serve(t, s.Server, "--warm=0")
+	response, _ := server.Call("claude_prompt_with_context", json.RawMessage(`{"prompt":"Hi","files":["a.txt"]}`)).Await()
+	if !strings.Contains(response.Text(0), "it is denied") {
+		t.Errorf("`files` gives %s", response.Line)
+	}
+}

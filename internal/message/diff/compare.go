@@ -2,8 +2,8 @@ package diff
 
 import (
 	"bytes"
+	"context"
 	"slices"
-	"sort"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff/lcs"
@@ -20,12 +20,15 @@ type patch struct {
 	edits         []edit
 }
 
-func newPatch(before, after []byte) patch {
+// newPatch ends early with ctx, and the caller must then discard the patch.
+func newPatch(ctx context.Context, before, after []byte) patch {
 	p := patch{before: splitLines(before), after: splitLines(after)}
 	done := pair{}
-	for _, anchor := range append(p.anchors(), pair{len(p.before), len(p.after)}) {
-		p.refine(p.trimmed(edit{Start: done.old, End: anchor.old, ReplStart: done.new, ReplEnd: anchor.new}))
-		done = pair{anchor.old + 1, anchor.new + 1}
+	for _, kept := range append(align(ctx, p.before, p.after), pair{len(p.before), len(p.after)}) {
+		if kept != done {
+			p.edits = append(p.edits, edit{Start: done.old, End: kept.old, ReplStart: done.new, ReplEnd: kept.new})
+		}
+		done = pair{kept.old + 1, kept.new + 1}
 	}
 	for i := range p.edits {
 		p.slide(i)
@@ -36,96 +39,6 @@ func newPatch(before, after []byte) patch {
 func splitLines(text []byte) []string {
 	lines := make([]string, 0, bytes.Count(text, []byte("\n"))+1)
 	return slices.AppendSeq(lines, strings.Lines(string(text)))
-}
-
-// pair is the index of one line in both texts.
-type pair struct{ old, new int }
-
-// uniquePairs lists the lines that each text has just once, in the order of the new text.
-func (p patch) uniquePairs() []pair {
-	const repeated, absent = -1, -2
-	found := make(map[string]pair, len(p.before))
-	for i, line := range p.before {
-		if _, isKnown := found[line]; isKnown {
-			i = repeated
-		}
-		found[line] = pair{i, absent}
-	}
-	for i, line := range p.after {
-		if known, isKnown := found[line]; isKnown && known.new == absent {
-			found[line] = pair{known.old, i}
-		} else if isKnown {
-			found[line] = pair{repeated, i}
-		}
-	}
-	var pairs []pair
-	for _, one := range found {
-		if one.old != repeated && one.new != absent {
-			pairs = append(pairs, one)
-		}
-	}
-	slices.SortFunc(pairs, func(a, b pair) int { return a.new - b.new })
-	return pairs
-}
-
-// anchors are the most uniquePairs that are in the same order in both texts, as in a patience diff.
-// Finding them is quick at any size, and leaves lcs only the short stretches between them.
-func (p patch) anchors() []pair {
-	pairs := p.uniquePairs()
-	// ends[n] is the pair that ends the best run of n+1 pairs, and previous[i] the one before pair i.
-	var ends []int
-	previous := make([]int, len(pairs))
-	for i, one := range pairs {
-		n := sort.Search(len(ends), func(n int) bool { return pairs[ends[n]].old > one.old })
-		if n > 0 {
-			previous[i] = ends[n-1]
-		}
-		if n == len(ends) {
-			ends = append(ends, i)
-		}
-		ends[n] = i
-	}
-	run := make([]pair, len(ends))
-	for n := len(ends) - 1; n >= 0; n-- {
-		run[n] = pairs[ends[n]]
-		if n > 0 {
-			ends[n-1] = previous[ends[n]]
-		}
-	}
-	return run
-}
-
-// trimmed leaves out the lines with which both sides of an edit start or end.
-func (p patch) trimmed(e edit) edit {
-	for e.Start < e.End && e.ReplStart < e.ReplEnd && p.before[e.Start] == p.after[e.ReplStart] {
-		e.Start++
-		e.ReplStart++
-	}
-	for e.Start < e.End && e.ReplStart < e.ReplEnd && p.before[e.End-1] == p.after[e.ReplEnd-1] {
-		e.End--
-		e.ReplEnd--
-	}
-	return e
-}
-
-// refine adds an edit, without the lines that both its sides have. lcs gives up after 100 changes
-// and leaves the rest as one edit, so that is refined in its turn.
-func (p *patch) refine(rough edit) {
-	removes, adds := rough.Start < rough.End, rough.ReplStart < rough.ReplEnd
-	if removes != adds {
-		p.edits = append(p.edits, rough)
-	}
-	if !removes || !adds {
-		return
-	}
-	for _, part := range lcs.DiffLines(p.before[rough.Start:rough.End], p.after[rough.ReplStart:rough.ReplEnd]) {
-		part = shifted(part, rough.Start, rough.ReplStart)
-		if part == rough {
-			p.edits = append(p.edits, part)
-		} else {
-			p.refine(part)
-		}
-	}
 }
 
 func shifted(e edit, oldLines, newLines int) edit {
@@ -181,4 +94,29 @@ func (p patch) counts() (added, removed int) {
 		removed += e.End - e.Start
 	}
 	return added, removed
+}
+
+// outgrows judges by a few samples whether a patch would have more than limit bytes. Making such a patch
+// takes many times its size in memory.
+func outgrows(ctx context.Context, before, after []byte, limit int) bool {
+	// A sample is about as long as a hunk. A very long line is mostly base64, and would shrink to a marker.
+	const samples, sampleBytes, longLine = 32, 256, 1024
+	if len(before)+len(after) <= limit {
+		return false
+	}
+	estimate := 0
+	for _, sides := range [][2][]byte{{before, after}, {after, before}} {
+		rest, other := sides[0], sides[1]
+		step := 1 + bytes.Count(rest, []byte("\n"))/samples
+		number := 0
+		for line := range bytes.Lines(rest) {
+			isSampled := number%step == step/2 && estimate <= limit && ctx.Err() == nil
+			if isSampled && !bytes.Contains(other, rest[:min(len(rest), sampleBytes)]) {
+				estimate += step * min(len(line), longLine)
+			}
+			rest = rest[len(line):]
+			number++
+		}
+	}
+	return estimate > limit
 }

@@ -168,7 +168,7 @@ func (s subject) records(ctx context.Context) (inventory, []File, error) {
 	if err != nil {
 		return found, nil, err
 	}
-	files, err := recordAll(ctx, s, judge(s, found, earlier))
+	files, err := recordAll(ctx, s, judge(ctx, s, found, earlier))
 	if err != nil {
 		return found, nil, err
 	}

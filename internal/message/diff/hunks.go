@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"context"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,7 +19,7 @@ const (
 
 // Lines gives the lines that differ between two versions of a file, as a diff has them, and no others.
 func Lines(before, after []byte) []byte {
-	return newPatch(before, after).hunks(new(excerpt.Cleaner), 0)
+	return newPatch(context.Background(), before, after).hunks(new(excerpt.Cleaner), 0)
 }
 
 // hunkWriter writes "@@" above each hunk, and the number of each line that the new version has.

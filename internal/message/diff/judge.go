@@ -2,6 +2,7 @@ package diff
 
 import (
 	"cmp"
+	"context"
 	"regexp"
 
 	"claudecode-mcp/internal/access"
@@ -31,16 +32,21 @@ type candidate struct {
 }
 
 // judge takes the policy that held before the change.
-func judge(s subject, found inventory, earlier *access.Policy) []*candidate {
+func judge(ctx context.Context, s subject, found inventory, earlier *access.Policy) []*candidate {
+	before := s
+	before.policy = earlier
 	named := map[string]bool{}
 	for _, name := range s.Named() {
 		named[name] = true
 	}
 	var candidates []*candidate
 	for _, e := range found.entries {
+		if ctx.Err() != nil {
+			break
+		}
 		for _, c := range admit(s, e) {
 			c.isNamed = named[c.New.Name] || named[c.Old.Name]
-			c.closesItself = closesItself(s, e, c.obstacle, earlier)
+			c.closesItself = c.isClosed && len(found.replaced) > 0 && !admit(before, e)[0].isClosed
 			c.isOnDisk = !found.differsOnDisk[c.Path]
 			c.folder = cmp.Or(found.folders[e.New.Name], c.folder)
 			c.obstacle = cmp.Or(c.obstacle, whyNotShown(c, found))

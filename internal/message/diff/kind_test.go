@@ -28,7 +28,7 @@ func TestANewFunctionStartsWithItsOwnLine(t *testing.T) {
 	before := "func a() {\n\tone()\n\ttwo()\n\tend()\n}\n"
 	after := before + "\nfunc b() {\n\tend()\n}\n"
 	want := "@@ func a() {\n3 \ttwo()\n4 \tend()\n5 }\n6+\n7+func b() {\n8+\tend()\n9+}\n"
-	if got := newPatch([]byte(before), []byte(after)).hunks(new(excerpt.Cleaner), usualContext); string(got) != want {
+	if got := newPatch(t.Context(), []byte(before), []byte(after)).hunks(new(excerpt.Cleaner), usualContext); string(got) != want {
 		t.Errorf("got\n%s", got)
 	}
 }

@@ -170,7 +170,7 @@ func TestAnyPatchApplies(t *testing.T) {
 				after = slices.Replace(after, start, end, rapid.SliceOfN(line, 0, 3).Draw(t, "added")...)
 			}
 			text := func(lines []string) []byte { return []byte(strings.Join(append(slices.Clone(lines), ""), "\n")) }
-			hunks := newPatch(text(before), text(after)).hunks(new(excerpt.Cleaner), usualContext)
+			hunks := newPatch(t.Context(), text(before), text(after)).hunks(new(excerpt.Cleaner), usualContext)
 			if got := apply(t, before, strings.Split(string(hunks), "\n")); !slices.Equal(got, after) {
 				t.Fatalf("the patch gives %q:\n%s", got, hunks)
 			}

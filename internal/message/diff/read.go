@@ -61,7 +61,7 @@ func recordAll(ctx context.Context, s subject, candidates []*candidate) ([]File,
 			break
 		}
 	}
-	return room.fit(files), nil
+	return room.fit(files), context.Cause(ctx)
 }
 
 // record fails only if git does. What is wrong with one file is its reason for being left out.
@@ -74,7 +74,7 @@ func record(ctx context.Context, s subject, c *candidate) (File, error) {
 	}
 	compared, err := compare(ctx, s, c)
 	if reason, isReason := errors.AsType[omit.Reason](err); isReason {
-		return File{candidate: c, leftOut: reason}, nil
+		return File{candidate: c, comparison: compared}.without(reason), nil
 	}
 	compared.Bytes = len(compared.hunks)
 	compared.id = sha256.Sum256(fmt.Appendf(nil, "%s %x", c.Path, sha256.Sum256(compared.hunks)))
@@ -98,15 +98,19 @@ func compare(ctx context.Context, s subject, c *candidate) (compared comparison,
 	if err := cmp.Or(newErr, oldErr); err != nil {
 		return compared, err
 	}
-	patch := newPatch(before.text, after.text)
+	compared.newLines = bytes.Count(after.text, []byte("\n"))
+	if outgrows(ctx, before.text, after.text, max(s.request.Room.Limit, sourceBytes)) {
+		compared.Bytes = len(before.text) + len(after.text)
+		return compared, omit.NoRoom
+	}
+	patch := newPatch(ctx, before.text, after.text)
 	compared.added, compared.removed = patch.counts()
-	compared.newLines = len(patch.after)
+	compared.resaved = describeResaving(c, before, after, len(patch.edits) > 0)
 	contextLines := usualContext
 	if c.kind == lockFile {
 		contextLines = 1 // That is the package's name.
 	}
 	compared.hunks = patch.hunks(&compared.cleaner, contextLines)
-	compared.resaved = describeResaving(c, before, after)
 	if !c.isNamed && omit.BulkContent(c.Name, compared.cleaner) != nil && isMinified(c.Name, patch.after) {
 		return compared, omit.Minified
 	}
@@ -179,7 +183,7 @@ func normalise(decoded []byte, format text.Format) content {
 	return c
 }
 
-func describeResaving(f *candidate, before, after content) (remarks []string) {
+func describeResaving(f *candidate, before, after content, hasEdits bool) (remarks []string) {
 	if !f.New.Exists() {
 		return nil
 	}
@@ -192,7 +196,7 @@ func describeResaving(f *candidate, before, after content) (remarks []string) {
 	if before.endings != after.endings {
 		return append(remarks, fmt.Sprintf("line endings changed from %s to %s", before.endings, after.endings))
 	}
-	if bytes.Equal(before.text, after.text) && before.crlfs != after.crlfs {
+	if !hasEdits && before.crlfs != after.crlfs {
 		return append(remarks, "line endings changed")
 	}
 	return remarks

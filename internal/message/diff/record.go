@@ -33,7 +33,7 @@ func (f File) lacksRoom() bool {
 
 // isHeldBack reports whether a narrower diff would show the patch.
 func (f File) isHeldBack() bool {
-	return slices.Contains([]error{omit.NoRoom, omit.NewFolder, omit.InSubmodule}, f.leftOut) && f.id != patchID{}
+	return slices.Contains([]error{omit.NoRoom, omit.NewFolder, omit.InSubmodule}, f.leftOut)
 }
 
 // hasNewText is false for what a review can do without: bulk, and what has gone or merely moved.

@@ -2,12 +2,12 @@ package diff
 
 import (
 	"context"
-	"errors"
 	"io"
+	"path/filepath"
+	"slices"
 
 	"claudecode-mcp/internal/access"
 	"claudecode-mcp/internal/git"
-	"claudecode-mcp/internal/paths"
 	"claudecode-mcp/internal/text"
 )
 
@@ -28,37 +28,24 @@ func replacedVersions(s subject, changes []git.Change) map[string]git.Version {
 	return replaced
 }
 
-// earlierPolicy has the deny rules that the Claude settings had before the change.
+// earlierPolicy has the deny rules and the attributes that held before the change.
 func earlierPolicy(ctx context.Context, s subject, replaced map[string]git.Version) (*access.Policy, error) {
-	policy := s.policy
-	for _, source := range s.policy.Sources {
-		old, isReplaced := replaced[source]
-		if target, err := paths.Real(source); err == nil && !isReplaced {
-			old, isReplaced = replaced[target]
-		}
-		if !isReplaced {
+	contents := map[string][]byte{}
+	for path, old := range replaced {
+		if filepath.Base(path) != access.AttributesFile && !slices.Contains(s.policy.Sources, path) {
 			continue
 		}
-		var content []byte
-		if old.Exists() {
-			err := s.Repo.Blob(ctx, old.Blob)(func(blob io.Reader) error {
-				content, _ = text.ReadAll(blob, maxComparedBytes) // What is no text has no rules.
-				return nil
-			})
-			if err != nil {
-				return nil, err
-			}
+		contents[path] = nil
+		if !old.Exists() {
+			continue
 		}
-		policy = policy.WithSettings(source, content)
+		err := s.Repo.Blob(ctx, old.Blob)(func(blob io.Reader) error {
+			contents[path], _ = text.ReadAll(blob, maxComparedBytes) // What is no text has no rules.
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
 	}
-	return policy, nil
-}
-
-// closesItself reports whether a file is closed only by a deny rule that the change adds.
-func closesItself(s subject, e entry, refusal error, earlier *access.Policy) bool {
-	if earlier == s.policy || !errors.Is(refusal, access.ErrDenied) {
-		return false
-	}
-	s.policy = earlier
-	return !admit(s, e)[0].isClosed
+	return s.policy.Earlier(contents), nil
 }

@@ -24,7 +24,10 @@ const (
 	anywhere = ""
 )
 
-var errTooMuch = fmt.Errorf("all instructions together may have %s", text.Size(maxBytes))
+var (
+	errTooMuch  = fmt.Errorf("all instructions together may have %s", text.Size(maxBytes))
+	errLeadsOut = errors.New("it lies outside the repository")
+)
 
 // file is a file of instructions that the policy has admitted.
 type file struct {
@@ -133,13 +136,21 @@ func (l *Loader) document(path, resolved, limit string) (document, error) {
 }
 
 func (l *Loader) skip(path string, why error) {
-	l.skipped = append(l.skipped, fmt.Sprintf("%s (%v)", l.policy.Name(path), why))
+	if note := fmt.Sprintf("%s (%v)", l.policy.Name(path), why); !slices.Contains(l.skipped, note) {
+		l.skipped = append(l.skipped, note)
+	}
 }
 
 // resolve returns the real path, or "" if it is missing, outside limit, git's own, denied or excluded.
 func (l *Loader) resolve(path, limit string) string {
 	resolved := l.locate(path)
-	if resolved == "" || limit != anywhere && !paths.Holds(limit, resolved) {
+	if resolved == "" {
+		return ""
+	}
+	if limit != anywhere && !paths.Holds(limit, resolved) {
+		if !l.seen[resolved] && paths.IsFile(resolved) {
+			l.skip(path, errLeadsOut)
+		}
 		return ""
 	}
 	_, err := l.policy.Admit(path, access.Server)

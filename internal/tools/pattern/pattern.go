@@ -3,26 +3,23 @@ package pattern
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"regexp"
 	"regexp/syntax"
 	"strings"
-	"time"
 	"unicode/utf8"
-
-	"github.com/dlclark/regexp2/v2"
 
 	"claudecode-mcp/internal/text"
 )
 
-// backtrackLimit bounds one match of Pattern.unicode, which unlike Go's engine can take for ever.
-const backtrackLimit = 2 * time.Second
+// maxSteps is the most work, as bytes times instructions, that is done with no way to stop it.
+const maxSteps = 20e6
 
-var errTooSlow = errors.New(`the pattern is too slow with \b; leave that out`)
-
-// Options are ripgrep's -i, and -U with --multiline-dotall.
-type Options struct{ IgnoresCase, Multiline bool }
+// Options are ripgrep's -i, -U with --multiline-dotall, and -o. Without that, a line has one Hit.
+type Options struct{ IgnoresCase, Multiline, EveryMatch bool }
 
 // Pattern may be used concurrently.
 type Pattern struct {
@@ -30,19 +27,20 @@ type Pattern struct {
 	// Needles occur in every text that matches.
 	Needles text.Needles
 
-	regexp *regexp.Regexp
-	// unicode is set if the pattern has \b, which in Go's engine knows only ASCII.
-	unicode *regexp2.Regexp
+	// regexp is the quickest, and is used for a text of up to maxQuickBytes.
+	regexp        *regexp.Regexp
+	maxQuickBytes int
+	// padded is set if the pattern has \b.
+	plain, padded engine
 	// stripsCR is set if the pattern matches the end of a line, and does not look for a CR.
 	stripsCR bool
 }
 
-// Hit is a line that matches.
+// Hit is a match, or the part of one that lies in one line.
 type Hit struct {
-	// Line counts from 1. Column is the offset of the first match in it.
+	// Line counts from 1. Column is an offset in it.
 	Line, Column int
-	// Parts are the bytes that match.
-	Parts [][]byte
+	Text         []byte
 }
 
 // Compile refuses a pattern that it cannot give ripgrep's meaning.
@@ -68,15 +66,21 @@ func Compile(written string, options Options) (*Pattern, error) {
 	if !options.Multiline && holds(tree, isNewline) {
 		return nil, errors.New(`the pattern has \n. Set multiline`)
 	}
-	p.regexp, err = regexp.Compile(translated)
-	if err != nil || !holds(tree, isWordBoundary) {
-		return p, err
+	return p, p.build(translated, tree)
+}
+
+func (p *Pattern) build(expression string, tree *syntax.Regexp) (err error) {
+	p.regexp, err = regexp.Compile(expression)
+	if err != nil {
+		return err
 	}
-	p.unicode, err = regexp2.Compile(strings.ReplaceAll(tree.String(), "(?P<", "(?<"))
-	if err == nil {
-		p.unicode.MatchTimeout = backtrackLimit
+	program, _ := syntax.Compile(tree.Simplify()) // It has just been compiled.
+	p.maxQuickBytes = maxSteps / len(program.Inst)
+	p.plain, err = newEngine(tree, false)
+	if err == nil && holds(tree, isWordBoundary) {
+		p.padded, err = newEngine(tree, true)
 	}
-	return p, err
+	return err
 }
 
 // Prepare lets "$" match before a CRLF, unless the pattern looks for a CR.
@@ -87,74 +91,77 @@ func (p *Pattern) Prepare(content []byte) []byte {
 	return bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n"))
 }
 
-// Find returns the first lines that match, at most limit of them.
-func (p *Pattern) Find(content []byte, limit int) ([]Hit, error) {
+// Hits yields the matches in order. It ends early with ctx, and the caller must then discard them.
+func (p *Pattern) Hits(ctx context.Context, content []byte) iter.Seq[Hit] {
 	if p.Multiline {
-		return p.findAcrossLines(content, limit)
+		return p.acrossLines(ctx, content)
 	}
-	var hits []Hit
-	number := 0
-	for line := range bytes.Lines(content) {
-		number++
-		if !p.Needles.OccurIn(line) {
-			continue
-		}
-		line = bytes.TrimSuffix(line, []byte("\n"))
-		spans, err := p.spans(line)
-		if err != nil {
-			return hits, err
-		}
-		if hits = addHits(hits, number, line, spans); len(hits) == limit {
-			break
-		}
-	}
-	return hits, nil
-}
-
-func (p *Pattern) findAcrossLines(content []byte, limit int) ([]Hit, error) {
-	spans, err := p.spans(content)
-	var hits []Hit
-	number, start := 0, 0
-	for line := range bytes.Lines(content) {
-		number++
-		end := start + len(line)
-		line = bytes.TrimSuffix(line, []byte("\n"))
-		var inLine [][]int
-		for len(spans) > 0 && spans[0][0] < end {
-			inLine = append(inLine, []int{max(spans[0][0]-start, 0), min(spans[0][1]-start, len(line))})
-			if spans[0][1] > end { // It goes on in the next line.
-				break
+	return func(yield func(Hit) bool) {
+		number := 0
+		for line := range bytes.Lines(content) {
+			number++
+			if !p.Needles.OccurIn(line) {
+				continue
 			}
-			spans = spans[1:]
+			for start, end := range p.matches(ctx, bytes.TrimSuffix(line, []byte("\n"))) {
+				if !yield(Hit{number, start, line[start:end]}) {
+					return
+				}
+				if !p.EveryMatch {
+					break
+				}
+			}
 		}
-		if hits = addHits(hits, number, line, inLine); len(hits) == limit {
-			break
-		}
-		start = end
 	}
-	return hits, err
 }
 
-func addHits(hits []Hit, number int, line []byte, spans [][]int) []Hit {
-	if len(spans) == 0 {
-		return hits
-	}
-	hit := Hit{Line: number, Column: spans[0][0]}
-	for _, span := range spans {
-		if span[0] < span[1] {
-			hit.Parts = append(hit.Parts, line[span[0]:span[1]])
+func (p *Pattern) acrossLines(ctx context.Context, content []byte) iter.Seq[Hit] {
+	return func(yield func(Hit) bool) {
+		number, lineStart, lineEnd, yielded := 0, 0, 0, 0
+		for start, end := range p.matches(ctx, content) {
+			// Each round moves on a line, or takes the part of the match that lies in this one.
+			for start < len(content) {
+				if start >= lineEnd {
+					line, _, _ := bytes.Cut(content[lineEnd:], []byte("\n"))
+					number, lineStart, lineEnd = number+1, lineEnd, lineEnd+len(line)+1
+					continue
+				}
+				isNew := p.EveryMatch || number > yielded
+				if isNew && !yield(Hit{number, start - lineStart, content[start:min(end, lineEnd-1)]}) {
+					return
+				}
+				yielded = number
+				if end <= lineEnd {
+					break
+				}
+				start = lineEnd
+			}
 		}
 	}
-	return append(hits, hit)
 }
 
-func (p *Pattern) spans(content []byte) ([][]int, error) {
-	if p.unicode == nil || utf8.RuneCount(content) == len(content) {
-		return p.regexp.FindAllIndex(content, -1), nil
+// matches yields the start and the end of each.
+func (p *Pattern) matches(ctx context.Context, text []byte) iter.Seq2[int, int] {
+	return func(yield func(int, int) bool) {
+		slow := p.plain
+		if p.padded.stride > 0 && utf8.RuneCount(text) < len(text) {
+			slow = p.padded
+		}
+		for from := 0; from <= len(text) && ctx.Err() == nil; {
+			var match []int
+			if from == 0 && slow == p.plain && len(text) <= p.maxQuickBytes {
+				match = p.regexp.FindIndex(text)
+			} else {
+				match = slow.find(ctx, text, from)
+			}
+			if match == nil || !yield(match[0], match[1]) {
+				return
+			}
+			from = match[1]
+			if match[0] == match[1] {
+				_, size := utf8.DecodeRune(text[from:])
+				from += max(1, size)
+			}
+		}
 	}
-	spans, err := p.unicode.FindAllStringIndex(string(content), -1)
-	if err != nil {
-		return nil, errTooSlow
-	}
-	return spans, nil
 }

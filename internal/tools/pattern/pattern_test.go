@@ -1,8 +1,11 @@
 package pattern
 
 import (
+	"context"
 	"fmt"
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -11,17 +14,18 @@ import (
 
 func parts(t *testing.T, written string, options Options, text string) string {
 	t.Helper()
+	options.EveryMatch = true
 	p, err := Compile(written, options)
 	if err != nil {
 		t.Fatalf("%s: %v", written, err)
 	}
-	hits, err := p.Find(p.Prepare([]byte(text)), 100)
-	if err != nil {
-		t.Fatal(err)
+	byLine := map[int][][]byte{}
+	for hit := range p.Hits(t.Context(), p.Prepare([]byte(text))) {
+		byLine[hit.Line] = slices.DeleteFunc(append(byLine[hit.Line], hit.Text), func(part []byte) bool { return len(part) == 0 })
 	}
 	var found []string
-	for _, hit := range hits {
-		found = append(found, fmt.Sprintf("%d%q", hit.Line, hit.Parts))
+	for _, line := range slices.Sorted(maps.Keys(byLine)) {
+		found = append(found, fmt.Sprintf("%d%q", line, byLine[line]))
 	}
 	return strings.Join(found, " ")
 }
@@ -36,6 +40,9 @@ func TestPatternsMeanWhatTheyDoInRipgrep(t *testing.T) {
 		{`\bслово\b`, Options{}, "и слово\nсловом", `1["слово"]`},
 		{`\bcaf\b`, Options{}, "café\né caf", `2["caf"]`},
 		{`(?P<n>é)\w+\b`, Options{IgnoresCase: true}, "Été", `1["Été"]`},
+		{`a\u2014b|[\u{e9}]|\U0001F600`, Options{}, "a—b\né\n😀\n\\u2014", `1["a—b"] 2["é"] 3["😀"]`},
+		{`\Bé|^é$`, Options{Multiline: true}, "é a\né\naé", `2["é"] 3["é"]`},
+		{`^a|\bb`, Options{}, "aab b", `1["a" "b"]`},
 		{`\w+`, Options{}, "naïve-x", `1["naïve" "x"]`},
 		{`[\w-]+`, Options{}, "naïve-x y", `1["naïve-x" "y"]`},
 		{`[^\W\d]+`, Options{}, "é1٣b", `1["é" "b"]`},
@@ -73,9 +80,55 @@ func TestTheLiteralsLoseNoMatch(t *testing.T) {
 			return
 		}
 		for _, line := range rapid.SliceOfN(rapid.StringMatching(`[aAbBé]{1,5}`), 30, 30).Draw(t, "lines") {
-			if hits, _ := p.Find([]byte(line), 1); (len(hits) > 0) != regexp.MustCompile(written).MatchString(line) {
+			if hits := slices.Collect(p.Hits(t.Context(), []byte(line))); (len(hits) > 0) != regexp.MustCompile(written).MatchString(line) {
 				t.Fatalf("%s in %s: got %v", written, line, hits)
 			}
 		}
 	})
+}
+
+// With each "é" as an "e", Go's own \b has the right answer.
+func TestAWordBoundaryKnowsEveryScript(t *testing.T) {
+	piece := rapid.SampledFrom([]string{"a", "é", " ", "-", "|", "?", "*", "+", `\b`, `\b`, `\B`, "^", "$", "(é|a-)", "[é ]", ".", "{2}"})
+	plain := strings.NewReplacer("é", "e")
+	rapid.Check(t, func(t *rapid.T) {
+		written := strings.Join(rapid.SliceOfN(piece, 1, 6).Draw(t, "pattern"), "")
+		p, err := Compile(written, Options{EveryMatch: true})
+		if err != nil {
+			return
+		}
+		for _, line := range rapid.SliceOfN(rapid.StringMatching(`[aé -]{1,8}`), 30, 30).Draw(t, "lines") {
+			var got []string
+			for hit := range p.Hits(t.Context(), []byte(line)) {
+				got = append(got, plain.Replace(string(hit.Text)))
+			}
+			want := regexp.MustCompile(plain.Replace(written)).FindAllString(plain.Replace(line), -1)
+			if (got == nil) != (want == nil) || strings.Join(got, "") != strings.Join(want, "") {
+				t.Fatalf("%s in %q: got %q, want %q", written, line, got, want)
+			}
+		}
+	})
+}
+
+// countdown ends once it has been asked often enough.
+type countdown struct {
+	context.Context
+	left int
+}
+
+func (c *countdown) Err() error {
+	if c.left--; c.left < 0 {
+		return context.Canceled
+	}
+	return nil
+}
+
+func TestASearchEndsWithItsCall(t *testing.T) {
+	line := []byte(strings.Repeat("a", 30_000) + "1")
+	for _, written := range []string{`\w.{900}\d`, `\b.{900}.*\d`} {
+		p, _ := Compile(written, Options{})
+		if hits := slices.Collect(p.Hits(&countdown{t.Context(), 100}, line)); hits != nil {
+			t.Errorf("%s is searched to the end", written)
+		}
+	}
 }

@@ -18,7 +18,7 @@ var unicodeClasses = map[string]string{
 
 var (
 	// token is an escape, the start of a class, a named class, an operator of two characters, or one character.
-	token = regexp.MustCompile(`(?s)\\b\{[a-z]|\\.|\[:\^?\w+:\]|\[\^?\]?|&&|--|~~|\{,\d|\{\d+, +\d|.`)
+	token = regexp.MustCompile(`(?s)\\b\{[a-z]|\\u[[:xdigit:]]{4}|\\U[[:xdigit:]]{8}|\\[uU]\{[[:xdigit:]]+\}|\\.|\[:\^?\w+:\]|\[\^?\]?|&&|--|~~|\{,\d|\{\d+, +\d|.`)
 
 	errEmpty    = errors.New("give a pattern")
 	errWordEdge = errors.New(`\<, \> and \b{...} are not supported. Write \b, or < for that character`)
@@ -49,6 +49,8 @@ func translate(written string) (string, error) {
 			piece = rangesOf(class)
 		} else if isClass {
 			piece = class
+		} else if len(piece) > 2 && strings.EqualFold(piece[:2], `\u`) {
+			piece = `\x{` + strings.Trim(piece[2:], "{}") + "}"
 		}
 		out.WriteString(piece)
 	}
