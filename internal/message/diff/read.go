@@ -52,7 +52,7 @@ func recordAll(ctx context.Context, s subject, candidates []*candidate) ([]File,
 		}
 		files = append(files, f)
 		held += len(f.hunks)
-		if held < maxHeldBytes {
+		if held < maxHeldBytes && !room.isOverLimit(f) {
 			continue
 		}
 		held = 0
