@@ -1,8 +1,11 @@
 package access
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"io"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -30,10 +33,6 @@ type Asker struct {
 	// tool is one whose own deny rules count too.
 	tool     string
 	isPerson bool
-	isServer bool
-	// folder is set by In, and parent by Among.
-	folder *Place
-	parent *Folder
 }
 
 // The askers.
@@ -45,82 +44,96 @@ var (
 	// Grep and Glob are Model in a search.
 	Grep = Asker{tool: "Grep"}
 	Glob = Asker{tool: "Glob"}
-	// Server has found the path in git or among the instructions, and has confined it itself. The
-	// disk may have nothing there, or a folder.
-	Server = Asker{isServer: true}
 )
 
-// In returns the same asker for the files found in a folder that it was given. Nobody has named
-// those files, so none may be a secret.
-func (a Asker) In(folder Place) Asker {
-	a.folder = &folder
-	return a
-}
+// A file's content is reached only through a Place. Where the path has come from decides how to get one:
+//
+//	somebody has named it       Policy.Admit
+//	it was found in a folder    Place.Below or Folder.Below, which judge for whoever was given that folder
+//	git has listed it           Policy.AdmitStored, whose Place cannot read the disk
+//
+// The Place of a refused path has its names, and cannot be read.
 
-// InGit returns the same asker for a path that has been found in git, and may not be on disk.
-func (a Asker) InGit() Asker {
-	a.isServer = true
-	return a
-}
-
-// Admit is the one way to a file's content. It resolves a path, which need not exist, and tells why
-// the asker may not have it. The Place of a refused path has its names, and cannot be read.
+// Admit resolves a path, which need not exist, and tells why the asker may not have it.
 func (p *Policy) Admit(path string, asker Asker) (Place, error) {
-	var place Place
-	var err error
-	if asker.parent != nil {
-		place, err = p.locateIn(asker.parent, path)
-	} else {
-		place, err = p.locate(path)
+	place, err := p.locate(path, asker)
+	if err == nil && place.Root == "" && asker.isPerson {
+		err = place.confineTo(folderOf(place.Real))
 	}
-	if err == nil || asker.isServer { // Where a link leads nowhere, the path as written is judged.
-		err = p.judge(&place, asker)
+	if err == nil {
+		err = place.judge()
 	}
-	place.refusal = err
-	return place, err
-}
-
-func (p *Policy) judge(place *Place, asker Asker) error {
-	if place.Root == "" {
-		if err := p.judgeOutside(place, asker); err != nil {
-			return err
-		}
-	}
-	if err := p.deniedToRead(*place, asker.tool); err != nil {
-		return err
-	}
-	place.unmasked = p.allows("Read", func(scope string) bool { return p.covers(scope, place.Real) })
-	if place.unmasked || !p.isSecret(*place, asker) {
-		return nil
-	}
-	if asker.isPerson && asker.folder == nil {
+	if asker.isPerson && errors.Is(err, ErrSecret) {
 		place.unmasked = true
-		return nil
+		err = nil
 	}
-	return ErrSecret
+	return place.decided(err)
 }
 
-// judgeOutside gives a Root to a place outside all allowed folders, if the asker may go there.
-func (p *Policy) judgeOutside(place *Place, asker Asker) error {
-	if asker.isServer {
-		place.Root = filepath.VolumeName(place.Real) + string(filepath.Separator)
-		return nil
+// Below judges what was found in this folder. Nobody has named it, so it may be no secret.
+func (p Place) Below(name string) (Place, error) {
+	found, err := p.policy.locate(filepath.Join(p.Path, name), p.asker)
+	if err == nil && found.Root == "" && p.asker.isPerson {
+		err = found.confineTo(p.Real)
 	}
-	if !asker.isPerson {
-		return p.whyOutside(*place)
+	if err == nil {
+		err = found.judge()
 	}
-	root := place.Real
-	if !paths.IsDir(root) {
-		root = filepath.Dir(root)
+	return found.decided(cmp.Or(p.refusal, err))
+}
+
+// AdmitStored judges the name of a file that git has listed, wherever that lies and whatever is on disk
+// there. The Place has no content until it is given one with From.
+func (p *Policy) AdmitStored(path string, asker Asker) (Place, error) {
+	place, err := p.AdmitInstructions(path)
+	place.asker = asker
+	place.source = func(func(io.Reader) error) error { return os.ErrNotExist }
+	return place.decided(cmp.Or(err, p.deniedToRead(place, asker.tool)))
+}
+
+// AdmitInstructions is only for the loader of CLAUDE.md, which reads outside the allowed folders and sets
+// its own limits.
+func (p *Policy) AdmitInstructions(path string) (Place, error) {
+	place, _ := p.locate(path, Model) // Where a link leads nowhere, the path as written is judged.
+	place.Root = cmp.Or(place.Root, filepath.VolumeName(place.Real)+string(filepath.Separator))
+	place.isFile = true
+	err := place.judge()
+	return place.decided(err)
+}
+
+func (p Place) decided(refusal error) (Place, error) {
+	p.refusal = refusal
+	return p, refusal
+}
+
+func folderOf(path string) string {
+	if paths.IsDir(path) {
+		return path
 	}
-	if asker.folder != nil {
-		root = asker.folder.Real
-	}
-	if !paths.Holds(root, place.Real) {
+	return filepath.Dir(path)
+}
+
+// confineTo gives a Root to a place outside all allowed folders.
+func (p *Place) confineTo(root string) error {
+	if !paths.Holds(root, p.Real) {
 		return ErrOutside
 	}
-	place.Root = root
-	return p.deniedFrom(root, *place)
+	p.Root = root
+	return p.policy.deniedFrom(root, *p)
+}
+
+func (p *Place) judge() error {
+	if p.Root == "" {
+		return p.policy.whyOutside(*p)
+	}
+	if err := p.policy.deniedToRead(*p, p.asker.tool); err != nil {
+		return err
+	}
+	p.unmasked = p.policy.allows("Read", func(scope string) bool { return p.policy.covers(scope, p.Real) })
+	if !p.unmasked && p.policy.isSecret(*p) {
+		return ErrSecret
+	}
+	return nil
 }
 
 func (p *Policy) whyOutside(place Place) error {
@@ -133,25 +146,25 @@ func (p *Policy) whyOutside(place Place) error {
 }
 
 // isSecret reports whether a place is git's own, is encrypted or is named like a secret, under either of its paths.
-func (p *Policy) isSecret(place Place, asker Asker) bool {
+func (p *Policy) isSecret(place Place) bool {
 	for _, path := range slices.Compact([]string{place.Path, place.Real}) {
 		if secret.InGitDir(strings.TrimPrefix(path, place.Root)) || p.survey.isInGit(path) {
 			return true
 		}
 		holdsSecret := secret.Named(place.Root, path) || p.survey.isEncrypted(path)
-		if holdsSecret && (asker.isServer || !paths.IsDir(path)) {
+		if holdsSecret && (place.isFile || !paths.IsDir(path)) {
 			return true
 		}
 	}
 	return false
 }
 
-func (p *Policy) locate(path string) (Place, error) {
+func (p *Policy) locate(path string, asker Asker) (Place, error) {
 	if !filepath.IsAbs(path) && p.Project == "" {
-		return Place{Name: path}, ErrOutside
+		return Place{Name: path, policy: p}, ErrOutside
 	}
 	path = paths.From(p.Project, path)
-	place := Place{Name: p.Name(path), Path: path, Real: path}
+	place := Place{Name: p.Name(path), Path: path, Real: path, policy: p, asker: asker}
 	resolved, err := paths.Resolve(path)
 	if err != nil {
 		return place, err

@@ -20,7 +20,7 @@ type Folder struct {
 	handle *os.File
 }
 
-// OpenFolder is for Asker.Among. The caller must Close it.
+// OpenFolder is for a search of many files. The caller must Close it.
 func (p Place) OpenFolder() (*Folder, error) {
 	if p.refusal != nil {
 		return nil, p.refusal
@@ -39,24 +39,20 @@ func (p Place) OpenFolder() (*Folder, error) {
 // Close leaves the folders below it open.
 func (f *Folder) Close() { f.handle.Close() }
 
-// Among returns the same asker for the entries of an open folder, which Admit then takes by their base
-// names. They are judged like any path, but a link among them cannot be read.
-func (a Asker) Among(folder *Folder) Asker {
-	a.parent = folder
-	return a
-}
-
-func (p *Policy) locateIn(folder *Folder, name string) (Place, error) {
+// Below is Place.Below for a base name. It is quicker, and a link that it admits cannot be read.
+func (f *Folder) Below(name string) (Place, error) {
 	if name != filepath.Base(name) || name == ".." {
-		return Place{}, ErrOutside
+		return Place{}.decided(ErrOutside)
 	}
-	place := Place{Name: strings.TrimPrefix(folder.Name+"/"+name, "./"), Root: folder.Root, parent: folder}
-	place.Path = folder.Path + string(filepath.Separator) + name
-	place.Real = folder.Real + string(filepath.Separator) + name
-	if slices.ContainsFunc(p.worktrees, func(w worktree) bool { return w.dir == place.Real }) {
+	place := Place{Root: f.Root, policy: f.policy, asker: f.asker, parent: f}
+	place.Name = strings.TrimPrefix(f.Name+"/"+name, "./")
+	place.Path = f.Path + string(filepath.Separator) + name
+	place.Real = f.Real + string(filepath.Separator) + name
+	if slices.ContainsFunc(f.policy.worktrees, func(w worktree) bool { return w.dir == place.Real }) {
 		place.Root = place.Real
 	}
-	return place, nil
+	err := place.judge()
+	return place.decided(err)
 }
 
 var errFound = errors.New("a needle has been found")

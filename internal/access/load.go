@@ -219,7 +219,7 @@ func (p *Policy) guardPrivateFiles() error {
 	const origin = "the server, since it holds the CLI's login or past chats"
 	var inReach, beyond []string
 	for _, path := range private {
-		place, _ := p.locate(path) // What cannot be resolved is judged as it is written.
+		place, _ := p.locate(path, Model) // What cannot be resolved is judged as it is written.
 		denial := rule.ReadOf(place.Real).String()
 		if place.Root != "" {
 			inReach = append(inReach, denial)

@@ -24,7 +24,11 @@ type Place struct {
 	// Root is the allowed folder that holds Real.
 	Root string
 
+	policy  *Policy
+	asker   Asker
 	refusal error
+	// isFile is set if the place is taken for a file, although the disk may have a folder there.
+	isFile bool
 	// unmasked is set if the user has opened this secret, by naming it or by an --allow rule.
 	unmasked bool
 	// parent is set if the same asker has been given the folder that holds the place.

@@ -1,10 +1,15 @@
 package access
 
 import (
+	"errors"
 	"io"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+
+	"claudecode-mcp/internal/paths"
 )
 
 const (
@@ -51,7 +56,7 @@ func TestAPersonMayNameAnyFileThatIsNotDenied(t *testing.T) {
 	folder, err := policy.Admit(w.path("outside"), Person)
 	w.must(err)
 	for name, reason := range map[string]string{"s.txt": admitted, ".env": aSecret, "a.log": "rule Read(*.log)"} {
-		_, err := policy.Admit(w.path("outside/"+name), Person.In(folder))
+		_, err := folder.Below(name)
 		checkDenial(t, name, err, reason)
 	}
 }
@@ -71,4 +76,16 @@ func TestManagedRules(t *testing.T) {
 	}
 	_, err := policy.Admit("a.txt", Model)
 	checkDenial(t, "a.txt", err, "of the organisation's managed settings")
+}
+
+func TestAStoredPlaceCannotReadTheDisk(t *testing.T) {
+	dir, _ := paths.Real(t.TempDir())
+	outside := filepath.Join(dir, "outside.txt")
+	policy, err := Load(Settings{Project: t.TempDir(), Level: Read})
+	if err := errors.Join(err, os.WriteFile(outside, []byte("text"), 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	if place, err := policy.AdmitStored(outside, Model); err != nil || place.CanOpen() {
+		t.Errorf("the name gives %v, and the disk can be read: %v", err, place.CanOpen())
+	}
 }

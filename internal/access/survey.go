@@ -22,8 +22,8 @@ const AttributesFile = ".gitattributes"
 
 var (
 	// gitsOwn are the entries of a git folder. A bare repository may also hold worktrees, which are none of git's.
-	gitsOwn = regexp.MustCompile(`^(?:config.*|objects|refs|reftable|packed-refs|logs|index|hooks|info|modules|worktrees|` +
-		`branches|remotes|rebase-.*|rr-cache|lfs|git-crypt|crypt|[a-z]*_?head|.*msg)$`)
+	gitsOwn = regexp.MustCompile(`^(?:config.*|objects|refs|reftable|packed-refs|logs|index|hooks|info|modules|` +
+		`worktrees|branches|remotes|rebase-.*|rr-cache|lfs|git-crypt|crypt|[a-z]*_?head|.*msg)$`)
 	attributesLine = regexp.MustCompile(`(?m)^[ \t]*("(?:\\.|[^"\\\n])*"|[^\s#]\S*)[ \t]+(.*)`)
 )
 

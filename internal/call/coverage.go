@@ -11,8 +11,8 @@ import (
 func (c *call) checkCoverage(supervisor *supervisor) {
 	reviewed := c.message.Diff
 	_, editedByClaude, _ := supervisor.record.outcomes()
-	outdated := slices.DeleteFunc(reviewed.Outdated(), func(name string) bool { return slices.Contains(editedByClaude, name) })
-	if len(outdated) > 0 {
+	isClaudes := func(name string) bool { return slices.Contains(editedByClaude, name) }
+	if outdated := slices.DeleteFunc(reviewed.Outdated(), isClaudes); len(outdated) > 0 {
 		c.notes = append(c.notes,
 			"Changed on disk during the review, so the answer may be out of date: "+omit.Names(outdated))
 	}

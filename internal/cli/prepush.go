@@ -48,9 +48,10 @@ func (r *review) reviewPushes(ctx context.Context) error {
 func readPushes(args []string) ([]revision.Push, error) {
 	// pre-commit has read git's lines itself. It gives no commits if the whole history is new.
 	if tip := cmp.Or(os.Getenv("PRE_COMMIT_TO_REF"), os.Getenv("PRE_COMMIT_LOCAL_BRANCH")); tip != "" {
-		ref := cmp.Or(os.Getenv("PRE_COMMIT_REMOTE_BRANCH"), "refs/heads/"+tip)
-		push := revision.Push{Remote: os.Getenv("PRE_COMMIT_REMOTE_NAME"), Ref: ref, Old: os.Getenv("PRE_COMMIT_FROM_REF"), New: tip}
-		return []revision.Push{push}, nil
+		return []revision.Push{{
+			Remote: os.Getenv("PRE_COMMIT_REMOTE_NAME"), Ref: cmp.Or(os.Getenv("PRE_COMMIT_REMOTE_BRANCH"), "refs/heads/"+tip),
+			Old: os.Getenv("PRE_COMMIT_FROM_REF"), New: tip,
+		}}, nil
 	}
 	remote := append(args, "origin")[0]
 	var pushes []revision.Push

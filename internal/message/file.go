@@ -25,7 +25,7 @@ func (g *gatherer) addAllFound(ctx context.Context, folder access.Place, files [
 			g.budget.chargeFiles(len(files) - i)
 			break
 		}
-		place, err := g.policy.Admit(filepath.Join(folder.Path, file.Name), g.asker.In(folder))
+		place, err := folder.Below(file.Name)
 		if err == nil {
 			err = g.addFound(ctx, place, file, pattern)
 		}

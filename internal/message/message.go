@@ -133,7 +133,8 @@ func (g *gatherer) makeDiff(ctx context.Context) error {
 	// Only a long context counts: a follow-up must get the same diff, to find it in the cache.
 	taken := g.budget.text - g.request.inlineSize()%(64<<10)
 	room := diff.Room{Limit: MaxTextBytes, CanFetch: g.policy.SeesProject(), Taken: int(taken)}
-	made, err := diff.Make(ctx, g.policy, diff.Request{Form: form, Pathspecs: pathspecs, Room: room, Review: g.request.Review})
+	request := diff.Request{Form: form, Pathspecs: pathspecs, Room: room, Review: g.request.Review}
+	made, err := diff.Make(ctx, g.policy, request)
 	if err != nil {
 		return err
 	}

@@ -78,12 +78,16 @@ func (c *corpus) addStored(wanted glob.Pattern) (found bool) {
 		name, isBelow := paths.Within(c.top.Real, path)
 		if file.Mode == git.SubmoduleMode {
 			c.skip(cmp.Or(name, "."), errSubmodule)
-		} else if !isBelow || !file.Exists() {
+			found = true
 			continue
-		} else if name == "." || wanted.Match(name) {
-			c.items = append(c.items, item{name, file})
+		}
+		if !isBelow || !file.Exists() {
+			continue
 		}
 		found = true
+		if name == "." || wanted.Match(name) {
+			c.items = append(c.items, item{name, file})
+		}
 	}
 	return found
 }
@@ -112,11 +116,10 @@ func (c *corpus) addFromDisk(ctx context.Context, wanted glob.Pattern) error {
 
 // admit puts an item to the policy.
 func (c *corpus) admit(ctx context.Context, it item) (access.Place, error) {
-	path := filepath.Join(c.top.Path, it.name)
 	if !it.stored.Exists() {
-		return c.policy.Admit(path, c.asker)
+		return c.top.Below(it.name)
 	}
-	place, err := c.policy.Admit(path, c.asker.InGit())
+	place, err := c.policy.AdmitStored(filepath.Join(c.top.Path, it.name), c.asker)
 	return it.stored.content(ctx, place), err
 }
 
@@ -126,8 +129,8 @@ func (c *corpus) skip(name string, why error) {
 	if paths.Missing(why) || slices.ContainsFunc(textless, func(kind error) bool { return errors.Is(why, kind) }) {
 		return
 	}
-	// InGit judges also a path that cannot be resolved.
-	place, err := c.policy.Admit(filepath.Join(c.top.Path, name), c.asker.InGit())
+	// AdmitStored judges also a path that cannot be resolved.
+	place, err := c.policy.AdmitStored(filepath.Join(c.top.Path, name), c.asker)
 	if err == nil && !access.IsClosed(why) {
 		c.skipped.AddUnsearched(place.Name, why)
 	}

@@ -69,7 +69,7 @@ func (w *worker) admit(name string) (access.Place, error) {
 		}
 		w.folders[dir] = folder
 	}
-	return w.corpus.policy.Admit(path.Base(name), w.corpus.asker.Among(w.folders[dir]))
+	return w.folders[dir].Below(path.Base(name))
 }
 
 func (w *worker) closeFolders() {

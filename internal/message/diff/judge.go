@@ -110,7 +110,7 @@ func admitVersion(s subject, version git.Version) (access.Place, error) {
 		}
 		return place, nil // The name may be listed. Reading the place will tell what is wrong.
 	}
-	return s.policy.Admit(s.Path(mergeSuffix.ReplaceAllString(version.Name, "")), access.Server)
+	return s.policy.AdmitStored(s.Path(mergeSuffix.ReplaceAllString(version.Name, "")), access.Model)
 }
 
 func isFileOnDisk(version git.Version) bool {
@@ -140,6 +140,6 @@ func whyNotShown(f *candidate, found inventory) error {
 
 // isOpen reports whether a file lies in the scope's folder, and the policy lets it be sent.
 func (s subject) isOpen(name string) bool {
-	_, refusal := s.policy.Admit(s.Path(name), access.Server)
+	_, refusal := s.policy.AdmitStored(s.Path(name), access.Model)
 	return s.Covers(name) && refusal == nil
 }

@@ -55,8 +55,8 @@ func (s *Seen) AddLines(path, blob string, first, last int) {
 func (s *Seen) AddPage(diff *Diff, start, end int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	given := append(s.pages[diff.Text], [2]int{start, end})
-	s.pages[diff.Text] = given
+	s.pages[diff.Text] = append(s.pages[diff.Text], [2]int{start, end})
+	given := s.pages[diff.Text]
 	for id, span := range diff.patches {
 		if given.cover(span[0], span[1]) {
 			s.patches[id] = true

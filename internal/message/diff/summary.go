@@ -93,7 +93,8 @@ func checkoutRemark(s subject, found inventory) string {
 // checkNotEmpty refuses a diff that would tell Claude nothing.
 func checkNotEmpty(s subject, diff *Diff, files []File) error {
 	needsFetching := []omit.Reason{omit.NeedsFilter, omit.InSubmodule}
-	silent := append(needsFetching, omit.AlreadyThere, omit.Conflict, omit.Published, omit.ReasonFor(os.ErrPermission))
+	silent := []omit.Reason{omit.AlreadyThere, omit.Conflict, omit.Published, omit.ReasonFor(os.ErrPermission)}
+	silent = append(silent, needsFetching...)
 	if s.request.Review != nil && len(unsent(files)) == 0 {
 		silent = append(silent, omit.Media, omit.Binary, omit.Generated, omit.Minified, omit.LockFile)
 	}

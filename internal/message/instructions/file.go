@@ -115,7 +115,7 @@ func (l *Loader) read(path, limit string) (file, bool) {
 }
 
 func (l *Loader) document(path, resolved, limit string) (document, error) {
-	place, err := l.policy.Admit(path, access.Server)
+	place, err := l.policy.AdmitInstructions(path)
 	if err != nil {
 		return document{}, err
 	}
@@ -153,7 +153,7 @@ func (l *Loader) resolve(path, limit string) string {
 		}
 		return ""
 	}
-	_, err := l.policy.Admit(path, access.Server)
+	_, err := l.policy.AdmitInstructions(path)
 	if errors.Is(err, access.ErrDenied) || secret.InGitDir(strings.TrimPrefix(resolved, limit)) {
 		return ""
 	}

@@ -16,9 +16,11 @@ var unicodeClasses = map[string]string{
 	`\w`: `[\pL\pM\p{Nd}\p{Nl}\p{Pc}]`, `\W`: `[^\pL\pM\p{Nd}\p{Nl}\p{Pc}]`,
 }
 
+const codePoint = `\\u[[:xdigit:]]{4}|\\U[[:xdigit:]]{8}|\\[uU]\{[[:xdigit:]]+\}`
+
 var (
 	// token is an escape, the start of a class, a named class, an operator of two characters, or one character.
-	token = regexp.MustCompile(`(?s)\\b\{[a-z]|\\u[[:xdigit:]]{4}|\\U[[:xdigit:]]{8}|\\[uU]\{[[:xdigit:]]+\}|\\.|\[:\^?\w+:\]|\[\^?\]?|&&|--|~~|\{,\d|\{\d+, +\d|.`)
+	token = regexp.MustCompile(`(?s)` + codePoint + `|\\b\{[a-z]|\\.|\[:\^?\w+:\]|\[\^?\]?|&&|--|~~|\{,\d|\{\d+, +\d|.`)
 
 	errEmpty    = errors.New("give a pattern")
 	errWordEdge = errors.New(`\<, \> and \b{...} are not supported. Write \b, or < for that character`)
@@ -44,17 +46,22 @@ func translate(written string) (string, error) {
 			return "", errRepeat
 		}
 		inClass = opensClass || inClass && piece != "]"
-		class, isClass := unicodeClasses[piece]
-		if isClass && inClass {
-			piece = rangesOf(class)
-		} else if isClass {
-			piece = class
-		} else if len(piece) > 2 && strings.EqualFold(piece[:2], `\u`) {
-			piece = `\x{` + strings.Trim(piece[2:], "{}") + "}"
-		}
-		out.WriteString(piece)
+		out.WriteString(respelt(piece, inClass))
 	}
 	return out.String(), nil
+}
+
+func respelt(piece string, inClass bool) string {
+	class, isClass := unicodeClasses[piece]
+	switch {
+	case isClass && inClass:
+		return rangesOf(class)
+	case isClass:
+		return class
+	case len(piece) > 2 && strings.EqualFold(piece[:2], `\u`):
+		return `\x{` + strings.Trim(piece[2:], "{}") + "}"
+	}
+	return piece
 }
 
 // rangesOf spells a class out, so that it can stand inside another.
