@@ -85,16 +85,16 @@ func (p Place) Below(name string) (Place, error) {
 // AdmitStored judges the name of a file that git has listed, wherever that lies and whatever is on disk
 // there. The Place has no content until it is given one with From.
 func (p *Policy) AdmitStored(path string, asker Asker) (Place, error) {
-	place, err := p.AdmitInstructions(path)
-	place.asker = asker
-	place.source = func(func(io.Reader) error) error { return os.ErrNotExist }
-	return place.decided(cmp.Or(err, p.deniedToRead(place, asker.tool)))
+	place, err := p.admitAnywhere(path, asker)
+	return place.From(func(func(io.Reader) error) error { return os.ErrNotExist }), err
 }
 
 // AdmitInstructions is only for the loader of CLAUDE.md, which reads outside the allowed folders and sets
 // its own limits.
-func (p *Policy) AdmitInstructions(path string) (Place, error) {
-	place, _ := p.locate(path, Model) // Where a link leads nowhere, the path as written is judged.
+func (p *Policy) AdmitInstructions(path string) (Place, error) { return p.admitAnywhere(path, Model) }
+
+func (p *Policy) admitAnywhere(path string, asker Asker) (Place, error) {
+	place, _ := p.locate(path, asker) // Where a link leads nowhere, the path as written is judged.
 	place.Root = cmp.Or(place.Root, filepath.VolumeName(place.Real)+string(filepath.Separator))
 	place.isFile = true
 	err := place.judge()

@@ -1,7 +1,6 @@
 package message
 
 import (
-	"flag"
 	"fmt"
 	"io"
 	"os"
@@ -13,14 +12,11 @@ import (
 	"pgregory.net/rapid"
 
 	"claudecode-mcp/internal/access"
+	"claudecode-mcp/internal/dev/property"
 	"claudecode-mcp/internal/message/excerpt"
 )
 
-func TestMain(m *testing.M) {
-	// The command line, which is parsed later, can choose others.
-	_, _ = flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "2000")
-	os.Exit(m.Run())
-}
+func TestMain(m *testing.M) { property.Main(m, 2000) }
 
 var markInPreamble = regexp.MustCompile(`tags end in -(\w+);`)
 

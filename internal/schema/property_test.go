@@ -2,22 +2,18 @@ package schema
 
 import (
 	"encoding/json"
-	"flag"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 	"testing"
 
+	"claudecode-mcp/internal/dev/property"
+
 	"pgregory.net/rapid"
 )
 
-func TestMain(m *testing.M) {
-	// The command line, which is parsed later, can choose others.
-	_, _ = flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "500")
-	os.Exit(m.Run())
-}
+func TestMain(m *testing.M) { property.Main(m, 500) }
 
 var (
 	instances = []string{

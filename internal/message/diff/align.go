@@ -29,8 +29,22 @@ func align(ctx context.Context, before, after []string) []pair {
 		return nil
 	}
 	a, unique := newAligner(before, after)
+	anchored := a.through(ctx, longestRun(unique))
+	if len(anchored) == min(len(a.old.ids), len(a.new.ids)) {
+		return anchored
+	}
+	// One line that has moved past many repeated ones makes a bad anchor.
+	if plain := a.through(ctx, nil); len(plain) > len(anchored) {
+		return plain
+	}
+	return anchored
+}
+
+// through keeps the anchors, and as much as it can between them.
+func (a *aligner) through(ctx context.Context, anchors []pair) []pair {
+	a.kept = nil
 	done := pair{}
-	for _, anchor := range longestRun(unique) {
+	for _, anchor := range anchors {
 		a.refine(ctx, done, anchor)
 		a.keep(anchor, 1)
 		done = pair{anchor.old + 1, anchor.new + 1}

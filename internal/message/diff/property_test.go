@@ -3,7 +3,6 @@ package diff
 import (
 	"bytes"
 	"errors"
-	"flag"
 	"io"
 	"os"
 	"os/exec"
@@ -18,16 +17,13 @@ import (
 	"pgregory.net/rapid"
 
 	"claudecode-mcp/internal/access"
+	"claudecode-mcp/internal/dev/property"
 	"claudecode-mcp/internal/message/excerpt"
 	"claudecode-mcp/internal/message/omit"
 	"claudecode-mcp/internal/paths"
 )
 
-func TestMain(m *testing.M) {
-	// The command line, which is parsed later, can choose others.
-	_, _ = flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "25")
-	os.Exit(m.Run())
-}
+func TestMain(m *testing.M) { property.Main(m, 25) }
 
 type failer interface {
 	Helper()

@@ -9,8 +9,12 @@ import (
 	"strings"
 	"testing"
 
+	"claudecode-mcp/internal/dev/property"
+
 	"pgregory.net/rapid"
 )
+
+func TestMain(m *testing.M) { property.Main(m, 1000) }
 
 func parts(t *testing.T, written string, options Options, text string) string {
 	t.Helper()
