@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -20,6 +21,8 @@ var (
 	// severities has the gravest first, and colours has a terminal's code for each.
 	severities = []string{"high", "medium", "low"}
 	colours    = []string{"1;31", "33", "2"}
+
+	lineBreak = regexp.MustCompile(`[\n\r\x{85}\x{2028}\x{2029}]`)
 )
 
 // finding is an item of an answer to schema.FindingsRef.
@@ -41,7 +44,7 @@ func (f finding) location(project string) string {
 		path = relative
 	}
 	line, _ := f.Line.Float64() // The schema lets 41.0 pass.
-	return fmt.Sprintf("%s:%.0f", oneLine(filepath.ToSlash(path)), max(1, line))
+	return fmt.Sprintf("%s:%.0f", lineBreak.ReplaceAllString(filepath.ToSlash(path), " "), max(1, line))
 }
 
 func printFindings(findings []finding, project string) error {

@@ -25,7 +25,7 @@ func (r *review) reviewPushes(ctx context.Context) error {
 		return err
 	}
 	if len(pushes) == 0 {
-		fmt.Fprintln(os.Stderr, "Nothing was pushed: no ref came on stdin. With lefthook, set use_stdin: true.")
+		fmt.Fprintln(os.Stderr, "Nothing was pushed: no ref came on stdin.")
 	}
 	// Branches go first, so that a tag which is pushed with its branch needs no review of its own.
 	slices.SortStableFunc(pushes, func(a, b revision.Push) int { return strings.Compare(a.Ref, b.Ref) })
@@ -36,10 +36,13 @@ func (r *review) reviewPushes(ctx context.Context) error {
 			continue
 		}
 		push.Earlier = earlier
-		earlier = append(earlier, push.New)
 		r.question.Diff = push.Ref
+		answered := r.answered
 		if err := r.ask(ctx, &push); err != nil {
 			return err
+		}
+		if r.answered > answered {
+			earlier = append(earlier, push.New)
 		}
 	}
 	return nil

@@ -74,6 +74,9 @@ func (r *review) ask(ctx context.Context, push *revision.Push) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
+	if result.Failure != nil && errors.Is(result.Failure, revision.ErrNothingNew) && !r.asJSON {
+		return nil // A push may have hundreds of such tags.
+	}
 	earlier := len(r.findings)
 	result = r.judge(result)
 	if r.asJSON || !result.IsJSON {

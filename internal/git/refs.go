@@ -73,6 +73,12 @@ func (r *Repo) Ref(ctx context.Context, name string) string {
 	return ref
 }
 
+// IsTagged is true if in doubt.
+func (r *Repo) IsTagged(ctx context.Context, commit string) bool {
+	tags, err := r.query(ctx, "for-each-ref", "--count=1", "--points-at", commit, "refs/tags")
+	return tags != "" || err != nil
+}
+
 // Branch is a local or a remote branch.
 type Branch struct {
 	// Ref, Upstream and Target are full names. Only a remote's HEAD has a Target.

@@ -84,68 +84,17 @@ func (w work) beyond(ctx context.Context, bases []base) (Comparison, error) {
 		names = append(names, fmt.Sprintf("%s (%.8s)", append(holders, bases...)[0].name, point))
 	}
 	c, err := w.after(ctx, left.points, strings.Join(names, " and "))
-	if len(left.points) == 1 {
+	// With commits by others, or at a tag, the work may be a backport to something that we do not know as shared.
+	if len(left.points) == 1 && c.Remark == "" && !w.repo.IsTagged(ctx, left.points[0]) {
 		c.Bases = movedOn(holders, left.points[0])
 	}
-	if err != nil || len(left.points) == 1 && slices.ContainsFunc(holders, w.branches.isDefault) {
+	hasLeftDefault := len(left.points) == 1 && slices.ContainsFunc(holders, w.branches.isDefault)
+	if err != nil || w.name != "" || hasLeftDefault {
 		return c, err
 	}
 	remark, err := w.takenAway(ctx, left, bases)
 	c.Remark += remark
 	return c, err
-}
-
-// since compares the work with start, and leaves out what the shared branches have brought since.
-func (w work) since(ctx context.Context, start base) (Comparison, error) {
-	shared := commitsOf(w.branches.shared())
-	starts := []string{start.Commit}
-	unshared, err := w.repo.Walk(ctx, starts, shared)
-	if err != nil {
-		return Comparison{}, err
-	}
-	if start.isBranch() || len(unshared) == 0 { // What it has gained since the work left it would show reversed.
-		left, err := w.findFork(ctx, w.tips, starts)
-		if len(left.points) == 0 {
-			return Comparison{}, cmp.Or(err, w.whyNoFork())
-		}
-		starts = left.points
-	}
-	brought, err := w.brought(ctx, starts, shared)
-	if err != nil {
-		return Comparison{}, err
-	}
-	points, err := w.repo.Latest(ctx, slices.Concat(starts, brought))
-	if err != nil {
-		return Comparison{}, err
-	}
-	c, err := w.after(ctx, points, fmt.Sprintf("%s (%.8s)", start.name, starts[0]))
-	c.Commits.Earlier = starts[0]
-	if !slices.Equal(points, starts) {
-		c.Description += ", without what the shared branches have brought since"
-	}
-	return c, err
-}
-
-// brought returns where the work has left the shared branches, if what those have gained since starts
-// can be left out.
-func (w work) brought(ctx context.Context, starts, shared []string) ([]string, error) {
-	if len(shared) == 0 {
-		return nil, nil
-	}
-	reviewed, err := w.repo.Walk(ctx, starts, shared)
-	if len(reviewed) == 0 { // A shared branch holds the start, as it does a release. All work since is meant.
-		return nil, err
-	}
-	left, err := w.findFork(ctx, w.tips, shared)
-	if len(left.points) == 0 || haveCommonOrigin(reviewed, left.own) {
-		return left.points, err
-	}
-	// The start was rewritten and may have been pushed, and the work after it too.
-	gained, err := w.repo.Walk(ctx, left.points, starts)
-	if countBy(gained, reviewed[0].Author) > 0 || countBy(gained, w.repo.User()) > 0 {
-		return nil, err
-	}
-	return left.points, err
 }
 
 // after compares the work with the automatic merge of some commits, or with nothing.

@@ -149,7 +149,7 @@ func (r *Request) resolve(ctx context.Context, repo *git.Repo) (revision.Compari
 		return revision.Resolve(ctx, repo, r.Form)
 	}
 	c, err := r.Review.Push.Resolve(ctx, repo)
-	if errors.Is(err, revision.ErrNoCommit) {
+	if errors.Is(err, revision.ErrNothingNew) {
 		return c, fmt.Errorf("%w, since %w", ErrEmpty, err)
 	}
 	r.Form = fmt.Sprintf("%s..%.12s", c.From, c.To)
