@@ -57,12 +57,11 @@ func (r *Repo) askForBlob(ctx context.Context, id string) (size int64, err error
 	}
 	fmt.Fprintln(b.process.Stdin, id)
 	header, _ := b.output.ReadString('\n') // If git has gone, its exit tells why.
+	if header == id+" missing\n" {
+		return 0, ErrMissingObject
+	}
 	if _, err := fmt.Sscanf(header, id+" blob %d", &size); err != nil {
-		exit := b.stop()
-		if header == id+" missing\n" {
-			return 0, ErrMissingObject
-		}
-		return 0, cmp.Or(context.Cause(ctx), r.failure("cat-file", exit))
+		return 0, cmp.Or(context.Cause(ctx), r.failure("cat-file", b.stop()))
 	}
 	return size, nil
 }

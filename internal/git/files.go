@@ -8,8 +8,6 @@ import (
 	"regexp"
 	"strings"
 	"syscall"
-
-	"claudecode-mcp/internal/paths"
 )
 
 // The modes of files.
@@ -111,9 +109,7 @@ func (r *Repo) UnlikeDisk(ctx context.Context, commit, name string) (map[string]
 	}
 	versions := map[string]Version{}
 	for _, file := range files {
-		// A search of all that a sparse checkout leaves out could take very long.
-		isSparedSearch := file.Sparse && file.Name != name && !paths.Exists(filepath.Join(r.Root, file.Name))
-		if file.Untracked || file.Nested || file.Unwatched && !isSparedSearch {
+		if file.Untracked || file.Nested || file.Unwatched {
 			versions[file.Name] = file.Version
 		}
 	}

@@ -48,12 +48,8 @@ type corpusQuery struct {
 
 // openCorpus lists the files. The caller must close it, also after an error.
 func (s *Set) openCorpus(ctx context.Context, q corpusQuery) (c *corpus, err error) {
-	c = &corpus{policy: s.policy, asker: q.asker, version: &version{}}
-	c.top, err = s.policy.Admit(q.path, q.asker)
-	if err != nil {
-		return c, err
-	}
-	c.version, err = s.versionAt(ctx, c.top, q.rev)
+	c = &corpus{policy: s.policy, asker: q.asker}
+	c.top, c.version, err = s.locate(ctx, q.path, q.asker, q.rev)
 	if err != nil {
 		return c, err
 	}

@@ -32,12 +32,12 @@ func (s *Set) SupplyRead(ctx context.Context, path string, input json.RawMessage
 	if err != nil { // The gate has let Claude read a saved tool result.
 		return ""
 	}
-	f := file{version: &version{}, place: place}
+	f := file{place: place}
 	if !s.policy.ReadsDisk() {
 		f, err = s.openFile(ctx, path, "")
 	}
 	defer f.close()
-	if err == nil && f.blob == "" && !isMasked {
+	if err == nil && f.blob == "" && f.place.Real == place.Real && !isMasked {
 		return ""
 	}
 	output := ""

@@ -60,7 +60,11 @@ func (s *Set) versionAt(ctx context.Context, top access.Place, rev string) (*ver
 }
 
 func (s *Set) isUnderReview(place access.Place) bool {
-	return s.review != nil && (scope.LiesIn(s.review.Dir, place) || paths.Holds(place.Real, s.review.Dir))
+	if s.review == nil {
+		return false
+	}
+	isInSameTree := git.Root(place.Root) == git.Root(s.review.Dir)
+	return isInSameTree || scope.LiesIn(s.review.Dir, place) || paths.Holds(place.Real, s.review.Dir)
 }
 
 // commitOf returns the commit that rev names, or "" for the index.
@@ -107,7 +111,11 @@ func (s *Set) addSubmodule(ctx context.Context, v *version, dir, commit, top str
 	return s.addDifferences(ctx, v, repo, commit, top)
 }
 
+// close does nothing for a nil version.
 func (v *version) close() {
+	if v == nil {
+		return
+	}
 	for _, repo := range v.repos {
 		repo.Close()
 	}
@@ -131,52 +139,4 @@ func (v *version) find(path string) (stored, bool) {
 // content returns an admitted place with the content of the stored file.
 func (f stored) content(ctx context.Context, place access.Place) access.Place {
 	return place.From(f.repo.Blob(ctx, f.Blob))
-}
-
-// file is one that the policy has admitted, in one version. It must be closed.
-type file struct {
-	*version
-	place access.Place
-	// blob is "" if it is read from the disk.
-	blob string
-}
-
-func (s *Set) openFile(ctx context.Context, path, rev string) (file, error) {
-	if path == "" {
-		return file{version: &version{}}, errNoFile
-	}
-	place, err := s.policy.Admit(s.absolute(path), access.Model)
-	if err != nil {
-		return file{version: &version{}}, err
-	}
-	// A link may itself differ in that version, and only then does it matter where it leads.
-	if dir, err := paths.Real(filepath.Dir(place.Path)); err == nil && paths.Holds(place.Root, dir) {
-		link := place
-		link.Real = filepath.Join(dir, filepath.Base(place.Path))
-		if link.Real != place.Real {
-			f, err := s.fileAt(ctx, link, rev)
-			if err != nil || f.blob != "" {
-				return f, err
-			}
-			f.close()
-		}
-	}
-	return s.fileAt(ctx, place, rev)
-}
-
-func (s *Set) fileAt(ctx context.Context, place access.Place, rev string) (file, error) {
-	v, err := s.versionAt(ctx, place, rev)
-	f := file{version: v, place: place}
-	found, differs := v.find(place.Real)
-	switch {
-	case err != nil || !differs:
-		return f, err
-	case found.Mode == git.SubmoduleMode:
-		return f, fmt.Errorf("%s is in one of the %w", place.Name, errSubmodule)
-	case !found.Exists():
-		return f, fmt.Errorf("%s has no file %s", v.name, place.Name)
-	}
-	f.place = found.content(ctx, place)
-	f.blob = found.Blob
-	return f, nil
 }

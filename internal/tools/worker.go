@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"path"
@@ -93,6 +94,9 @@ func (w *worker) searchOne(ctx context.Context, it item, needed int) finding {
 	w.buffer, _, err = place.AppendText(w.buffer[:0], maxSearchedBytes)
 	if errors.Is(err, text.ErrTooLong) {
 		err = omit.Reason("over " + text.Size(maxSearchedBytes))
+	}
+	if bytes.HasPrefix(w.buffer, []byte("version https://git-lfs.github.com/spec/")) {
+		err = omit.Reason("kept in Git LFS, so only a pointer is here")
 	}
 	if err != nil {
 		return finding{name: it.name, err: err}

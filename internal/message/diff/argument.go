@@ -73,7 +73,8 @@ func (d *Diff) Cure(missing []File) string {
 	slices.SortStableFunc(missing, func(a, b File) int { return a.Bytes - b.Bytes })
 	if f := missing[0]; f.Bytes > 2*sourceBytes {
 		part := max(1, f.newLines*sourceBytes/f.Bytes)
-		return fmt.Sprintf("Its patch outgrows most models. Review it in parts, as with the file %s:1-%d", f.Name, part)
+		return fmt.Sprintf("Its patch outgrows most models. Send it in parts, in `files` or with `ask`, as in: %s:1-%d",
+			f.Name, part)
 	}
 	lead := "To review it, narrow the diff, as in"
 	var words []string
@@ -84,7 +85,14 @@ func (d *Diff) Cure(missing []File) string {
 			lead = "That is more than one review can hold. Narrow the diff, and start with"
 			break
 		}
-		if word := cmp.Or(f.folder.pathspec, literal(f.Name)); !slices.Contains(words, word) {
+		word := literal(f.Name)
+		if f.isInFolder() {
+			word = f.folder.pathspec
+		}
+		if f.isInFolder() && len(missing) <= maxCureNames { // A file that is named is sure to get room.
+			word += "/" + strings.TrimPrefix(f.Name, f.folder.name)
+		}
+		if !slices.Contains(words, word) {
 			words = append(words, word)
 		}
 	}

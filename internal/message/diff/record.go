@@ -3,7 +3,9 @@ package diff
 import (
 	"crypto/sha256"
 	"errors"
+	"path"
 	"slices"
+	"strings"
 
 	"claudecode-mcp/internal/message/omit"
 	"claudecode-mcp/internal/paths"
@@ -55,9 +57,12 @@ func (f File) hasNewText() bool {
 }
 
 // essentialKind is the last kind of file that a review of these must see. Where a change has no source,
-// its tests and documents take that place.
+// its tests and documents take that place. A file such as .gitignore is too little to count as source.
 func essentialKind(files []File) kind {
-	if slices.ContainsFunc(files, func(f File) bool { return f.kind == source && f.hasNewText() }) {
+	isSource := func(f File) bool {
+		return f.kind == source && f.hasNewText() && !strings.HasPrefix(path.Base(f.Name), ".")
+	}
+	if slices.ContainsFunc(files, isSource) {
 		return source
 	}
 	return document

@@ -63,7 +63,8 @@ func summary(s subject, found inventory, files []File) string {
 func sequel(s subject, found inventory, files []File) string {
 	isInNested := func(f File) bool { return f.folder.reason == omit.InSubmodule }
 	hasUncommitted := found.hasUncommitted || s.WorkingTree() && slices.ContainsFunc(files, isInNested)
-	if !s.CanResume || len(s.request.Pathspecs) > 0 || hasUncommitted {
+	isPart := len(s.request.Pathspecs) > 0 || found.outside > 0
+	if !s.CanResume || isPart || hasUncommitted {
 		return ""
 	}
 	return fmt.Sprintf("since:%.12s", s.Tip)
