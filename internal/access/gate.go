@@ -157,7 +157,7 @@ func (g *Gate) admits(asker Asker) func(string) error {
 	}
 }
 
-func (g *Gate) judgeRead(_ context.Context, args arguments) error {
+func (g *Gate) judgeRead(ctx context.Context, args arguments) error {
 	return judgePath(args.cwd, args.file, func(path string) error {
 		if g.isSpill(path) {
 			return nil
@@ -166,7 +166,7 @@ func (g *Gate) judgeRead(_ context.Context, args arguments) error {
 		if err != nil {
 			return err
 		}
-		return place.checkNothingMasked()
+		return place.checkNothingMasked(ctx)
 	})
 }
 

@@ -1,6 +1,7 @@
 package access
 
 import (
+	"context"
 	"errors"
 	"io"
 	"os"
@@ -46,14 +47,21 @@ func (p Place) From(source Source) Place {
 }
 
 // Scan is text.Scan for the content, with its secrets masked.
-func (p Place) Scan(visit func(block []byte) error) (format text.Format, err error) {
-	var masker secret.Masker
-	err = p.read(func(content io.Reader) error {
+func (p Place) Scan(ctx context.Context, visit func(block []byte) error) (text.Format, error) {
+	return p.scan(ctx, new(secret.Masker), visit)
+}
+
+func (p Place) scan(ctx context.Context, masker *secret.Masker, visit func([]byte) error) (text.Format, error) {
+	var format text.Format
+	err := p.read(func(content io.Reader) (err error) {
 		format, err = text.Scan(content, func(block []byte) error {
-			if p.unmasked {
-				return visit(block)
+			if !p.unmasked {
+				block = masker.Mask(ctx, block)
 			}
-			return visit(masker.Mask(block))
+			if ctx.Err() != nil {
+				return context.Cause(ctx)
+			}
+			return visit(block)
 		})
 		return err
 	})
@@ -62,8 +70,8 @@ func (p Place) Scan(visit func(block []byte) error) (format text.Format, err err
 
 // AppendText adds all of the content to a buffer, as Scan gives it. It fails with text.ErrBinary, and
 // with text.ErrTooLong past limit.
-func (p Place) AppendText(buffer []byte, limit int) ([]byte, text.Format, error) {
-	format, err := p.Scan(func(block []byte) error {
+func (p Place) AppendText(ctx context.Context, buffer []byte, limit int) ([]byte, text.Format, error) {
+	format, err := p.Scan(ctx, func(block []byte) error {
 		if text.IsBinary(block) {
 			return text.ErrBinary
 		}
@@ -94,21 +102,18 @@ func (p Place) CanOpen() bool { return p.read(func(io.Reader) error { return nil
 
 // checkNothingMasked refuses a file that the CLI would show with its secrets. The CLI itself reports
 // a file that is missing or no regular one.
-func (p Place) checkNothingMasked() error {
+func (p Place) checkNothingMasked(ctx context.Context) error {
 	if p.unmasked || !paths.IsFile(p.Real) {
 		return nil
 	}
-	return p.read(func(content io.Reader) error {
-		var masker secret.Masker
-		_, err := text.Scan(content, func(block []byte) error {
-			masker.Mask(block)
-			if masker.Found {
-				return ErrMasked
-			}
-			return nil
-		})
-		return err
+	var masker secret.Masker
+	_, err := p.scan(ctx, &masker, func([]byte) error {
+		if masker.Found {
+			return ErrMasked
+		}
+		return nil
 	})
+	return err
 }
 
 func (p Place) read(read func(io.Reader) error) error {

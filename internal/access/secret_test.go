@@ -24,8 +24,8 @@ func TestAKeyIsMaskedAnywhereInAFile(t *testing.T) {
 		w.write("project/a.txt", strings.Repeat(".", padding)+"\n"+keyFile)
 		place, err := policy.Admit("a.txt", Model)
 		w.must(err)
-		content, _, err := place.AppendText(nil, 1<<20)
-		if err != nil || strings.Contains(string(content), "aaaa") || place.checkNothingMasked() == nil {
+		content, _, err := place.AppendText(t.Context(), nil, 1<<20)
+		if err != nil || strings.Contains(string(content), "aaaa") || place.checkNothingMasked(t.Context()) == nil {
 			t.Fatalf("a key after %d bytes is not masked (%v)", padding, err)
 		}
 	}
@@ -36,7 +36,7 @@ func TestARefusedPlaceCannotBeRead(t *testing.T) {
 	place, _ := w.policy(Settings{}).Admit(".env", Model)
 	blob := func(read func(io.Reader) error) error { return read(strings.NewReader("A=1")) }
 	for _, place := range []Place{place, place.From(blob)} {
-		_, _, textErr := place.AppendText(nil, 100)
+		_, _, textErr := place.AppendText(t.Context(), nil, 100)
 		_, bytesErr := place.Bytes(100)
 		checkDenial(t, "its text", textErr, aSecret)
 		checkDenial(t, "its bytes", bytesErr, aSecret)

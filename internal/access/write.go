@@ -50,7 +50,7 @@ func (p *Policy) writable(ctx context.Context, path string) error {
 		return err
 	}
 	// An edit shows the lines around it, and a failed one tells what the file does not hold.
-	if paths.Exists(place.Real) && cmp.Or(refusal, place.checkNothingMasked()) != nil {
+	if paths.Exists(place.Real) && cmp.Or(refusal, place.checkNothingMasked(ctx)) != nil {
 		return ErrSecret
 	}
 	return p.checkGitControls(ctx, place)

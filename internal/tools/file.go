@@ -80,7 +80,7 @@ func (s *Set) blame(ctx context.Context, args gitArgs) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	format, _ := f.place.Scan(func([]byte) error { return io.EOF }) // The first block tells the format.
+	format, _ := f.place.Scan(ctx, func([]byte) error { return io.EOF }) // The first block tells the format.
 	if format.Encoding == text.UTF16 || format.OnlyCR {
 		return "", errors.New("git miscounts the lines of a file in UTF-16 or with lone CRs. Use log with its path")
 	}

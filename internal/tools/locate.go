@@ -61,7 +61,7 @@ func (s *Set) locate(ctx context.Context, path string, asker access.Asker, rev s
 		}
 		target := []byte(place.Real)
 		if differs {
-			target, _, err = link.content(ctx, top).AppendText(nil, maxOutputBytes)
+			target, _, err = link.content(ctx, top).AppendText(ctx, nil, maxOutputBytes)
 		} else {
 			rest = ""
 		}

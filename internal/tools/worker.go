@@ -91,7 +91,7 @@ func (w *worker) searchOne(ctx context.Context, it item, needed int) finding {
 	if err != nil {
 		return finding{name: it.name, err: err}
 	}
-	w.buffer, _, err = place.AppendText(w.buffer[:0], maxSearchedBytes)
+	w.buffer, _, err = place.AppendText(ctx, w.buffer[:0], maxSearchedBytes)
 	if errors.Is(err, text.ErrTooLong) {
 		err = omit.Reason("over " + text.Size(maxSearchedBytes))
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"regexp"
 	"slices"
+	"strings"
 )
 
 const (
@@ -20,11 +21,15 @@ var (
 	keyFooter = regexp.MustCompile(`-----END[A-Z0-9 +%]+PRIVATE[ +%20]+KEY`)
 	// base64Run leaves out an escaped newline before it, and takes in the escapes for "/" and "+".
 	base64Run = regexp.MustCompile(`(?:\\[nr]|%0[AD])?((?:[A-Za-z0-9+/]|\\/|\\u002[BbFf]|%2[BF]){4,}={0,2})`)
-	// encodedKey is a whole PEM key in base64, as in a Kubernetes Secret: "-----BEGIN ", then PRIVATE, RSA, EC or OPENSSH.
-	encodedStart = []byte("LS0tLS1CRUdJTiB")
-	encodedKey   = lazily(`(LS0tLS1CRUdJTiB(?:QUklW|SU0EgUFJJ|FQyBQUklW|PUEVO)(?:[\w+/=]|\\[nr]){20,})`)
-	// wrappedLine has only base64, perhaps in a string, a comment or a patch.
-	wrappedLine = lazily(`^\W*?([A-Za-z0-9+/]{2,}={0,2})(?:\\n)?[^\w:]*$`)
+	// encodedWords are "PRIVATE KEY" in base64, at each of its three offsets, as in a Kubernetes Secret.
+	// The last is the "EC PARAMETERS" with which openssl starts a key.
+	encodedWords = []string{"UFJJVkFURSBLRV", "BSSVZBVEUgS0VZ", "QUklWQVRFIEtFW", "TiBFQyBQQVJB"}
+	encodedKey   = lazily(`([A-Za-z0-9+/]*(?:` + strings.Join(encodedWords, "|") + `)(?:[\w+/=]|\\[nr]| [\w+/]{12})*)`)
+	// wrappedLine is a full line of base64, or a last one with no more around it than a string, a patch or a colour has.
+	wrappedLine = lazily(`([A-Za-z0-9+/]{40,}={0,2})|` +
+		`^(?:\x1b\[[\d;]*m|\d+[:-]|\W)*?([A-Za-z0-9+/]{2,}={0,2})(?:\\n|\x1b\[m|</\w+>|[^\w:])*$`)
+	// keyEnd is the last lines of a key, as a patch shows them above a change.
+	keyEnd = lazily(`(?m)((?:^[ +-]?[ \t]*[A-Za-z0-9+/]{4,}={0,2}\r?\n)+)[ +-]?[ \t]*` + keyFooter.String())
 	// notInNames is in nearly all base64, and in hardly any word or name of a program.
 	notInNames = regexp.MustCompile(`[A-Z]{2}|[+=]`)
 )
@@ -40,12 +45,27 @@ type keyState struct {
 }
 
 func (m *Masker) mayHoldKey(lines []byte) bool {
-	return m.key.reach > 0 || m.key.isWrapped || bytes.Contains(lines, keyWord) || bytes.Contains(lines, encodedStart)
+	return m.key.reach > 0 || m.key.isWrapped || bytes.Contains(lines, keyWord) || hasEncodedKey(lines)
+}
+
+func hasEncodedKey(text []byte) bool {
+	return slices.ContainsFunc(encodedWords, func(word string) bool { return bytes.Contains(text, []byte(word)) })
+}
+
+// maskKeyEnds needs the whole text, since it finds a key by its footer.
+func (m *Masker) maskKeyEnds(text []byte) []byte {
+	if !bytes.Contains(text, keyWord) {
+		return text
+	}
+	return keyEnd().ReplaceAllFunc(text, func(end []byte) []byte {
+		footer := keyFooter.FindIndex(end)[0]
+		return append(m.replace(end[:footer], base64Run, keyKind, func([]byte) bool { return true }), end[footer:]...)
+	})
 }
 
 func (m *Masker) maskEncodedKey(line []byte) []byte {
 	pattern := wrappedLine()
-	if bytes.Contains(line, encodedStart) {
+	if hasEncodedKey(line) {
 		pattern = encodedKey()
 	} else if !m.key.isWrapped {
 		return line

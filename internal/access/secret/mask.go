@@ -2,9 +2,11 @@ package secret
 
 import (
 	"bytes"
+	"context"
 	"crypto/sha256"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -32,8 +34,11 @@ var markerWords = sync.OnceValue(func() (words []byte) {
 	return words
 })
 
-// Mask is Masker.Mask for a whole text.
-func Mask(text string) string { return string(new(Masker).Mask([]byte(text))) }
+// Mask is Masker.Mask for a whole text, which may start in the middle of a key.
+func Mask(text string) string {
+	var m Masker
+	return string(m.maskKeyEnds(m.Mask(context.Background(), []byte(text))))
+}
 
 // Masker replaces the private keys, tokens and passwords of one text by markers. Every line keeps
 // its number. The zero value is ready for use.
@@ -43,24 +48,31 @@ type Masker struct {
 	key   keyState
 }
 
-// Mask takes the text's next whole lines. It does not change them in place.
-func (m *Masker) Mask(lines []byte) []byte {
+// Mask takes the text's next whole lines. It does not change them in place. Once ctx has ended it
+// may return nothing.
+func (m *Masker) Mask(ctx context.Context, lines []byte) []byte {
 	if !m.mayHoldKey(lines) {
-		return m.maskTokens(lines)
+		return m.maskTokens(ctx, lines)
 	}
 	var masked []byte
 	for line := range bytes.Lines(lines) {
 		masked = append(masked, m.maskKey(m.maskEncodedKey(line))...)
 	}
-	return m.maskTokens(masked)
+	return m.maskTokens(ctx, masked)
 }
 
-// replace masks the first group of each match of pattern, if isSecret says so.
+// firstGroup is the first group that takes part in a match.
+func firstGroup(match []int) (start, end int) {
+	first := 2 + slices.IndexFunc(match[2:], func(offset int) bool { return offset >= 0 })
+	return match[first], match[first+1]
+}
+
+// replace masks the firstGroup of each match of pattern, if isSecret says so.
 func (m *Masker) replace(line []byte, pattern *regexp.Regexp, kind string, isSecret func([]byte) bool) []byte {
 	var masked []byte
 	copied := 0
 	for _, match := range pattern.FindAllSubmatchIndex(line, -1) {
-		start, end := match[2], match[3]
+		start, end := firstGroup(match)
 		if !isSecret(line[start:end]) {
 			continue
 		}

@@ -1,9 +1,11 @@
 package secret
 
 import (
+	"context"
 	"encoding/base64"
 	"math/rand/v2"
 	"regexp"
+	"regexp/syntax"
 	"slices"
 	"strings"
 	"testing"
@@ -105,6 +107,12 @@ func TestNamesPathsAndVariablesStay(t *testing.T) {
 		TOKEN_CHARS = "abcdefghijklmnopqrstuvwxyz0123456789"
 		TOKEN_PATTERN = "[A-Za-z0-9_]{20}[-+/]{0,9}xq7"
 		token_url = "https://x7k2.example.com/q9z/8w1/v2"
+		token := ctx.OIDCCfg.JWTSvc.RS256Key
+		tokenFile: /var/run/k8s/sa/jwt_v2.tkn
+		tokenizer_name = "Qwen/Qwen2.5-VL-7B-Instruct-AWQ"
+		"js-tokens": "npm:js-tokens@^4.0.0-rc.1"
+		pg://{user}:{password1}@h pg://u:#{db2_password}@h pg://u:%DB2_PASSWORD%@h
+		http://localhost:3000?email=me@example.com docker://alpine:3.19.1-r0@sha256:0
 		cache_key = "k7Gq2xVb9TzR4mWd8LpY3nHc"
 		password = "k7Gq2xVb9TzR4mWd8Lp"
 		https://user:password@host https://user:pass123@host https://user:${PASSWORD1}@host https://host:80808080/a@b`) {
@@ -115,14 +123,15 @@ func TestNamesPathsAndVariablesStay(t *testing.T) {
 }
 
 func TestAWrappedKeyLosesEveryLine(t *testing.T) {
-	encoded := base64.StdEncoding.EncodeToString([]byte(header + "\n" + strings.Repeat(keyRow+"\n", 25) + footer + "\n"))
-	for _, width := range []int{64, 76, len(encoded)} {
-		for _, start := range []string{"", "    ", "+  ", "# "} {
+	for i, width := range []int{64, 76, 64, 10_000} {
+		key := strings.Repeat("\n", i) + header + "\n" + strings.Repeat(keyRow+"\n", 25) + footer + "\n"
+		encoded := base64.StdEncoding.EncodeToString([]byte(key))
+		for _, start := range []string{"", "    ", "+  ", "# ", "12:"} {
 			text := "tls.key: |\n"
 			for line := range slices.Chunk([]byte(encoded), width) {
 				text += start + string(line) + "\r\n"
 			}
-			got := regexp.MustCompile(`\[masked .*?\]|[\s#+]`).ReplaceAllString(Mask(text+"kind: Secret\nEOF\n"), "")
+			got := regexp.MustCompile(`\[masked .*?\]|[\s#+]|12:`).ReplaceAllString(Mask(text+"kind: Secret\nEOF\n"), "")
 			if got != "tls.key:|kind:SecretEOF" {
 				t.Errorf("at a width of %d after %q, this is left: %s", width, start, got)
 			}
@@ -147,5 +156,38 @@ func TestNearlyAllRandomValuesAreMasked(t *testing.T) {
 		if missed > 10 {
 			t.Errorf("%d of 1,000 values from %s pass", missed, alphabet)
 		}
+	}
+}
+
+func TestAValueIsMaskedHoweverItIsAssigned(t *testing.T) {
+	const random = "k7Gq2xVb9TzR4mWd8LpY3nHc"
+	for _, text := range []string{
+		`SECRET_KEY = os.environ.get('DJANGO_SECRET_KEY_NAME', 'V')`, `secret = process.env.JWT_SECRET || 'V'`,
+		"SECRET_KEY = (\n    'V'\n)", "const apiKey =\r\n  'V'", "password: >-\n  V", "- name: DB_PASSWORD\n  value: V",
+		`{"name":"DB_PASSWORD","value":"V"}`, `define('DB_PASSWORD', 'V')`, `<string name="api_key" translatable="false">V</string>`,
+		`#define API_KEY "V"`, `password = """V"""`, `token = "Bearer V"`, "client_secret=a8Q~b.c_V", `api_key: Optional[str] = "V"`, `jwtSecret = []byte("V")`, "SECRET_KEY=a(9)&=V\n",
+		"/login?token=V&next=/some/other/long/address/with/many/plain/words/inside", "smtp://me@example.com:V@host", "smtp://me:a@V@host",
+		"@@ -9,4 +9,4 @@\n   V\n   V==\n   " + footer + "\n-a\n",
+	} {
+		if got := Mask(regexp.MustCompile(`\bV\b`).ReplaceAllString(text, random)); strings.Contains(got, random[12:]) {
+			t.Errorf("%q becomes %q", text, got)
+		}
+	}
+}
+
+func TestEveryFormIsAnchored(t *testing.T) {
+	for _, f := range forms {
+		tree, _ := syntax.Parse(f.pattern().String(), syntax.Perl)
+		if program, _ := syntax.Compile(tree.Simplify()); program.StartCond()&syntax.EmptyBeginText == 0 {
+			t.Errorf("%s would take quadratic time", f.pattern())
+		}
+	}
+}
+
+func TestMaskingEndsWithItsCallAndThenShowsNothing(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if got := new(Masker).Mask(ctx, []byte("ghp_"+body)); got != nil {
+		t.Errorf("got %q", got)
 	}
 }

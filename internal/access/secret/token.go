@@ -2,7 +2,9 @@ package secret
 
 import (
 	"bytes"
+	"context"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -25,15 +27,18 @@ func lazily(expression string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
 }
 
+// atHint anchors a pattern. Otherwise each try would search all the rest of the text.
+func atHint(pattern string) func() *regexp.Regexp { return lazily(`^(?:` + pattern + `)`) }
+
 // wordEnd keeps a token from matching inside a word. An escape such as \n, %20 or a colour code ends a word.
 var wordEnd = lazily(`(?:^|[^A-Za-z0-9]|\\[nrt]|%[0-9A-F]{2}|\[[\d;]*m|\\u[0-9a-fA-F]{4})$`)
 
 // token is a form that nothing else looks like.
 func token(kind, hints, pattern string) *form {
-	return &form{kind, strings.Fields(hints), lazily(`^` + pattern), wordEnd, isRealToken, false}
+	return &form{kind, strings.Fields(hints), atHint(pattern), wordEnd, isRealToken, false}
 }
 
-var forms = []*form{
+var tokenForms = []*form{
 	token("GitHub token", "ghp_ gho_ ghu_ ghs_ ghr_", `(gh._(?:\d+_eyJ[\w.-]{30,}|[A-Za-z0-9]{36,}))`),
 	token("GitHub token", "github_pat_", `(github_pat_[A-Za-z0-9]{22}_\w{40,})`),
 	token("GitLab token", "glpat- glrt- gldt-", `(\w+-[\w-]{20,}(?:\.\w+)*)`),
@@ -56,14 +61,20 @@ var forms = []*form{
 	token("Shopify token", "shp", `(shp(?:at|ca|pa|ss)_[0-9a-fA-F]{32})`),
 	token("DigitalOcean token", "doo_v1_ dop_v1_ dor_v1_", `(do._v1_[0-9a-f]{64})`),
 	token(keyKind, "AGE-SECRET-KEY-1", `(AGE-SECRET-KEY-1[A-Z0-9]{58})`),
-	{"JWT", []string{"eyJ"}, lazily(`^(eyJ[\w-]+(?:\.[\w-]+)*)`), wordEnd, isSignedJWT, false},
+	{"JWT", []string{"eyJ"}, atHint(`(eyJ[\w-]+(?:\.[\w-]+)*)`), wordEnd, isSignedJWT, false},
+}
 
+// inURL is a password in an address. A port and an image's version are none.
+const inURL = `://[^\s/:]*:(?:\d+[?#]()|[^\s/]*@sha256:()|([^\s/"'<>]{8,})@)`
+
+var forms = slices.Concat(
+	tokenForms,
 	assignedTo("secret Secret SECRET", ``),
 	assignedTo("passw Passw PASSW", ``),
 	assignedTo("token Token TOKEN", ``),
 	assignedTo("key Key KEY", `(?i)(?:api|access|account)[ _.-]?$`),
-	{"password", []string{"://"}, lazily(`^://[^\s/:@]*:([^\s/@"'<>]{8,})@`), lazily(`\w$`), isRealPassword, true},
-}
+	[]*form{{"password", []string{"://"}, atHint(inURL), lazily(`\w$`), isRealPassword, true}},
+)
 
 // isRealToken is false for a placeholder, and for a word in capitals such as ASIAPACIFICSOUTHEAST.
 func isRealToken(token []byte) bool {
@@ -109,7 +120,7 @@ type finder struct {
 }
 
 // maskTokens replaces what the forms find.
-func (m *Masker) maskTokens(text []byte) []byte {
+func (m *Masker) maskTokens(ctx context.Context, text []byte) []byte {
 	starts := &hints().starts
 	f := finder{text, map[*form]int{}}
 	var masked []byte
@@ -117,6 +128,9 @@ func (m *Masker) maskTokens(text []byte) []byte {
 	for at := 0; at+1 < len(text); at++ {
 		if !starts[text[at]][text[at+1]] {
 			continue
+		}
+		if ctx.Err() != nil {
+			return nil
 		}
 		if found, start, end := f.secretAt(at, true); found != nil {
 			masked = m.appendMarker(append(masked, text[copied:start]...), found.kind, text[start:end])
@@ -132,21 +146,22 @@ func (m *Masker) maskTokens(text []byte) []byte {
 
 // secretAt tries the forms whose hint stands at this offset.
 func (f finder) secretAt(at int, takesGeneral bool) (found *form, start, end int) {
-	const lookBehind = 16
+	const lookBehind, longestName = 16, 40
 	for _, h := range hints().byFirst[f.text[at]] {
 		if !bytes.HasPrefix(f.text[at:], h.text) || at < f.refused[h.form] || h.isGeneral && !takesGeneral {
+			continue
+		}
+		if !h.before().Match(f.text[max(0, at-lookBehind):at]) {
 			continue
 		}
 		groups := h.pattern().FindSubmatchIndex(f.text[at:])
 		if groups == nil {
 			continue
 		}
-		for groups = groups[2:]; groups[0] < 0; {
-			groups = groups[2:]
-		}
-		start, end = at+groups[0], at+groups[1]
-		if !h.before().Match(f.text[max(0, at-lookBehind):at]) || !h.isSecret(f.text[start:end]) {
-			f.refused[h.form] = end
+		start, end = firstGroup(groups)
+		start, end = at+start, at+end
+		if !h.isSecret(f.text[start:end]) {
+			f.refused[h.form] = end - longestName // The value may itself be the name of a secret.
 			continue
 		}
 		if !h.isGeneral {

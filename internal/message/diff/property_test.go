@@ -2,6 +2,7 @@ package diff
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"io"
 	"os"
@@ -107,7 +108,7 @@ func (c clone) checkComplete(t failer, diff *Diff, from, to string) {
 func (c clone) lines(t failer, commit, name string) (lines []string) {
 	t.Helper()
 	blob := strings.NewReader(c.git(t, "cat-file", "blob", commit+":"+name))
-	content, _, err := access.Place{}.From(func(read func(io.Reader) error) error { return read(blob) }).AppendText(nil, 1<<30)
+	content, _, err := access.Place{}.From(func(read func(io.Reader) error) error { return read(blob) }).AppendText(context.Background(), nil, 1<<30)
 	if err != nil {
 		t.Fatalf("%s:%s: %v", commit, name, err)
 	}

@@ -144,7 +144,7 @@ func readVersion(ctx context.Context, s subject, version git.Version, place acce
 	} else if version.Mode == git.LinkMode {
 		place = place.From(linkTarget(place.Path))
 	}
-	decoded, format, err := place.AppendText(nil, maxComparedBytes)
+	decoded, format, err := place.AppendText(ctx, nil, maxComparedBytes)
 	if errors.Is(err, text.ErrTooLong) {
 		return content{}, omit.TooLarge
 	}

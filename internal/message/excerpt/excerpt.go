@@ -14,7 +14,7 @@ import (
 
 // Source is a text that can be read more than once, as an access.Place is.
 type Source interface {
-	Scan(visit func(block []byte) error) (text.Format, error)
+	Scan(ctx context.Context, visit func(block []byte) error) (text.Format, error)
 }
 
 // Excerpt is lines that each start with their number and a tab.
@@ -73,7 +73,7 @@ var errRangeEnded = errors.New("the range has ended")
 func Scan(ctx context.Context, source Source, lines Range, visit func(number int, line []byte) error) (int, error) {
 	seen := 0
 	lineEnded := true
-	_, err := source.Scan(func(block []byte) error {
+	_, err := source.Scan(ctx, func(block []byte) error {
 		for line := range bytes.Lines(block) {
 			if lineEnded && seen == lines.Last {
 				return errRangeEnded
@@ -92,7 +92,7 @@ func Scan(ctx context.Context, source Source, lines Range, visit func(number int
 				return err
 			}
 		}
-		return context.Cause(ctx)
+		return nil
 	})
 	if errors.Is(err, errRangeEnded) {
 		return seen, nil

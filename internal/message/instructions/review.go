@@ -65,6 +65,6 @@ func (l *Loader) content(place access.Place, resolved string) ([]byte, error) {
 	if old.Mode == git.LinkMode { // The blob of a link is its target's name, which is as good as an import.
 		start = []byte("@")
 	}
-	content, _, err := place.AppendText(start, maxBytes)
+	content, _, err := place.AppendText(l.ctx, start, maxBytes)
 	return content, err
 }
