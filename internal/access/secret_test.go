@@ -89,3 +89,10 @@ func TestAStoredPlaceCannotReadTheDisk(t *testing.T) {
 		t.Errorf("the name gives %v, and the disk can be read: %v", err, place.CanOpen())
 	}
 }
+
+func TestARefusedFolderAdmitsNothing(t *testing.T) {
+	w := newWorld(t, map[string]string{"home/.claude/settings.json": denying("Read(private)")})
+	folder, _ := w.policy(Settings{}).Admit("private", Model)
+	_, err := folder.Below("../open.txt")
+	checkDenial(t, "open.txt", err, "rule Read(private)")
+}

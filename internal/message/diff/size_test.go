@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -60,5 +61,18 @@ func TestALineThatMovesPastRepeatedOnesIsAllThatChanges(t *testing.T) {
 	repeated := strings.Repeat("}\n\n", 500)
 	if added, removed := newPatch(t.Context(), []byte("a\n"+repeated), []byte(repeated+"a\n")).counts(); added+removed != 2 {
 		t.Errorf("the patch adds %d lines and removes %d", added, removed)
+	}
+}
+
+func TestManyEditsAmongRepeatedLines(t *testing.T) {
+	before := []byte(strings.Repeat("a\nb\nc\nd\ne\nf\ng\n", 500))
+	after := []byte(strings.Repeat("a\nb\nc\nd\nf\ne\ng\n", 500))
+	if added, removed := newPatch(t.Context(), before, after).counts(); added+removed > 1100 {
+		t.Errorf("for 500 swaps, the patch adds %d lines and removes %d", added, removed)
+	}
+	ended, cancel := context.WithCancel(t.Context())
+	cancel()
+	if kept := align(ended, splitLines(before), splitLines(after)); len(kept) > 0 {
+		t.Errorf("%d lines are aligned after the call has ended", len(kept))
 	}
 }
