@@ -46,25 +46,28 @@ func (s *Set) openFile(ctx context.Context, path, rev string) (f file, err error
 }
 
 // locate admits a path, with its links leading where they do in the version. The caller must close that.
-func (s *Set) locate(ctx context.Context, path string, asker access.Asker, rev string) (access.Place, *version, error) {
+func (s *Set) locate(ctx context.Context, path string, by access.Asker, rev string) (access.Place, *version, error) {
 	for range maxLinks {
-		place, err := s.policy.Admit(path, asker)
+		place, err := s.policy.Admit(path, by)
 		if err != nil {
 			return place, nil, err
 		}
 		top, rest := splitAtLink(place)
 		v, err := s.versionAt(ctx, top, rev)
-		link, differs := v.differences[top.Real]
-		if err != nil || link.Mode != git.LinkMode && (differs || top.Real == place.Real) {
-			place.Real = filepath.Join(top.Real, rest)
+		if err != nil {
 			return place, v, err
 		}
-		target := []byte(place.Real)
-		if differs {
-			target, _, err = link.content(ctx, top).AppendText(ctx, nil, maxOutputBytes)
-		} else {
-			rest = ""
+		link, differs := v.differences[top.Real]
+		if !differs && top.Real != place.Real { // The link leads where it does on disk.
+			v.close()
+			path = place.Real
+			continue
 		}
+		if link.Mode != git.LinkMode {
+			place.Real = filepath.Join(top.Real, rest)
+			return place, v, nil
+		}
+		target, _, err := link.content(ctx, top).AppendText(ctx, nil, maxOutputBytes)
 		v.close()
 		if err != nil {
 			return place, nil, err

@@ -37,11 +37,14 @@ type stored struct {
 
 // versionAt opens the version that rev names, or else the one under review. The caller must close it.
 func (s *Set) versionAt(ctx context.Context, top access.Place, rev string) (*version, error) {
-	v := &version{name: cmp.Or(rev, "the version under review")}
-	v.commits, v.differences = map[string]string{}, map[string]stored{}
-	preferred, pathspecs := "", []string{":(literal)" + top.Real}
+	v := &version{name: rev, commits: map[string]string{}, differences: map[string]stored{}}
+	preferred := ""
+	pathspecs := []string{":(literal)" + top.Real}
 	if rev == "" && s.isUnderReview(top) {
-		rev, preferred, pathspecs = s.review.Rev, s.review.Dir, nil
+		v.name = "the version under review"
+		rev = s.review.Rev
+		preferred = s.review.Dir
+		pathspecs = nil
 	}
 	if rev == "" {
 		return v, nil
@@ -127,9 +130,11 @@ func (v *version) find(path string) (stored, bool) {
 		return file, differs
 	}
 	for _, dir := range paths.Ancestors(path) {
-		if above, differs := v.differences[dir]; differs && above.Mode == git.SubmoduleMode {
+		above, differs := v.differences[dir]
+		if above.Mode == git.SubmoduleMode {
 			return above, true
-		} else if differs {
+		}
+		if differs { // The version has a file there, or nothing.
 			return stored{}, true
 		}
 	}

@@ -67,14 +67,14 @@ func isRandom(value []byte) bool {
 		return false
 	}
 	distinct := map[rune]bool{}
-	signs := 0
+	alphanumerics := 0
 	for _, r := range string(value) {
 		if r > unicode.MaxASCII { // It is a translation.
 			return false
 		}
 		if unicode.IsLetter(r) || unicode.IsDigit(r) {
 			distinct[r] = true
-			signs++
+			alphanumerics++
 		}
 	}
 	inWords := 0
@@ -84,8 +84,9 @@ func isRandom(value []byte) bool {
 		}
 	}
 	isVaried := len(distinct) >= 8 && bytes.ContainsFunc(value, unicode.IsLetter)
-	isName := 3*inWords >= 2*signs || plainName().Match(value) ||
-		bytes.ContainsRune(value, '.') && dottedName().Match(value)
+	isMostlyWords := 3*inWords >= 2*alphanumerics
+	isDotted := bytes.ContainsRune(value, '.') && dottedName().Match(value)
+	isName := isMostlyWords || isDotted || plainName().Match(value)
 	return isVaried && !isName && isRealToken(value) && !notLiteral().Match(value)
 }
 

@@ -38,7 +38,7 @@ func (r *resolver) auto(ctx context.Context) (Comparison, error) {
 	return r.checkout().beyondOrAll(ctx, shared)
 }
 
-// beyondOrAll takes all of the work if it has nothing in common with the bases, as an orphan branch has not.
+// beyondOrAll takes all of the work if it has nothing in common with the bases, as on an orphan branch.
 func (w work) beyondOrAll(ctx context.Context, bases []base) (Comparison, error) {
 	c, err := w.beyond(ctx, bases)
 	if errors.Is(err, errUnrelated) {
@@ -81,7 +81,8 @@ func (w work) beyond(ctx context.Context, bases []base) (Comparison, error) {
 		if err != nil {
 			return Comparison{}, err
 		}
-		names = append(names, fmt.Sprintf("%s (%.8s)", append(holders, bases...)[0].name, point))
+		nearest := slices.Concat(holders, bases)[0] // A clock that is far off can hide every holder.
+		names = append(names, fmt.Sprintf("%s (%.8s)", nearest.name, point))
 	}
 	c, err := w.after(ctx, left.points, strings.Join(names, " and "))
 	// With commits by others, or at a tag, the work may be a backport to something that we do not know as shared.
