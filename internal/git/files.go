@@ -124,6 +124,23 @@ func (r *Repo) UnlikeDisk(ctx context.Context, commit, name string) (map[string]
 	return versions, err
 }
 
+// ModeOnDisk is the mode that git would give an untracked file. Where the disk keeps no permissions, the
+// former mode says whether it is executable.
+func (r *Repo) ModeOnDisk(name, former string) string {
+	path := filepath.Join(r.Root, name)
+	if _, err := os.Readlink(path); err == nil {
+		return LinkMode
+	}
+	isExecutable := former == ExecutableMode
+	if info, err := os.Stat(path); err == nil && r.configured("core.filemode") != "false" {
+		isExecutable = info.Mode()&0o100 != 0
+	}
+	if isExecutable {
+		return ExecutableMode
+	}
+	return PlainMode
+}
+
 // IgnoresDir reports whether git ignores a new file in Dir, as under "tmp/" or "tmp/*".
 func (r *Repo) IgnoresDir(ctx context.Context) (bool, error) {
 	ignored, err := r.query(ctx, "check-ignore", "--no-index", filepath.Join(r.Dir, "any"))

@@ -2,8 +2,6 @@ package diff
 
 import (
 	"context"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -14,14 +12,14 @@ import (
 
 // checkout is how a working tree differs from its index and from HEAD.
 type checkout struct {
-	root       string
+	repo       *git.Repo
 	status     []git.Status
 	files      []git.File
 	unreadable []git.Unreadable
 }
 
 func readCheckout(ctx context.Context, repo *git.Repo) (checkout, error) {
-	c := checkout{root: repo.Root}
+	c := checkout{repo: repo}
 	var unlisted []git.Unreadable
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
@@ -91,7 +89,7 @@ func (c checkout) overlay(entries []entry) []entry {
 	for _, file := range c.files {
 		if file.Untracked && !file.Nested {
 			e, _ := set.at(git.Version{Name: file.Name}) // After `git rm --cached`, it has one.
-			e.New.Mode = untrackedMode(filepath.Join(c.root, file.Name), e.Old)
+			e.New.Mode = c.repo.ModeOnDisk(file.Name, e.Old.Mode)
 			e.isUntracked = true
 		}
 	}
@@ -100,17 +98,6 @@ func (c checkout) overlay(entries []entry) []entry {
 		e.obstacle = item.Cause
 	}
 	return slices.DeleteFunc(set.entries, func(e entry) bool { return !e.Old.Exists() && !e.New.Exists() })
-}
-
-// untrackedMode does not go by the permissions, which not every disk keeps.
-func untrackedMode(path string, old git.Version) string {
-	if _, err := os.Readlink(path); err == nil {
-		return git.LinkMode
-	}
-	if old.Mode == git.ExecutableMode {
-		return old.Mode
-	}
-	return git.PlainMode
 }
 
 // withConflicts marks the files of which the index has no one version.

@@ -68,7 +68,7 @@ func withMoves(ctx context.Context, s subject, entries []entry) ([]entry, error)
 	for _, rename := range renames {
 		e, _ := set.at(rename.New)
 		e.Old = rename.Old
-		e.New.Mode = rename.Old.Mode
+		e.New.Mode = s.Repo.ModeOnDisk(e.New.Name, rename.Old.Mode)
 		isMoved[rename.Old] = true
 	}
 	return slices.DeleteFunc(set.entries, func(e entry) bool { return !e.New.Exists() && isMoved[e.Old] }), err
