@@ -1,15 +1,10 @@
 package access
 
 import (
-	"errors"
 	"io"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
-
-	"claudecode-mcp/internal/paths"
 )
 
 const (
@@ -79,12 +74,9 @@ func TestManagedRules(t *testing.T) {
 }
 
 func TestAStoredPlaceCannotReadTheDisk(t *testing.T) {
-	dir, _ := paths.Real(t.TempDir())
-	outside := filepath.Join(dir, "outside.txt")
-	policy, err := Load(Settings{Project: t.TempDir(), Level: Read})
-	if err := errors.Join(err, os.WriteFile(outside, []byte("text"), 0o600)); err != nil {
-		t.Fatal(err)
-	}
+	w := newWorld(t, map[string]string{"outside/a.txt": "text"})
+	policy := w.policy(Settings{})
+	outside := w.path("outside/a.txt")
 	if place, err := policy.AdmitStored(outside, Model); err != nil || place.CanOpen() {
 		t.Errorf("the name gives %v, and the disk can be read: %v", err, place.CanOpen())
 	}

@@ -5,6 +5,7 @@ package call
 import (
 	"cmp"
 	"context"
+	"errors"
 	"log/slog"
 	"sync"
 	"time"
@@ -53,6 +54,9 @@ type Result struct {
 	// Usage is set if Claude was asked.
 	Usage *claude.Usage
 }
+
+// FailedWith reports whether this cause is all that is wrong.
+func (r Result) FailedWith(cause error) bool { return r.Failure != nil && errors.Is(r.Failure, cause) }
 
 // Service makes calls under one set of settings.
 type Service struct {

@@ -35,7 +35,7 @@ func askCommand(ctx context.Context, in invocation) error {
 		return err
 	}
 	result, err := c.make(ctx)
-	if result.Failure != nil && errors.Is(result.Failure, diff.ErrEmpty) {
+	if result.FailedWith(diff.ErrEmpty) {
 		return nothingChanged
 	}
 	if err == nil && len(result.Unseen) > 0 {

@@ -50,7 +50,7 @@ func (f finding) location(project string) string {
 func printFindings(findings []finding, project string) error {
 	width, _, _ := term.GetSize(int(os.Stdout.Fd()))
 	for _, f := range findings {
-		line := inert(fmt.Sprintf("%s: %s: %s", f.location(project), f.Severity, oneLine(f.Problem)))
+		line := inert(fmt.Sprintf("%s: %s: %s", f.location(project), f.Severity, text.OneLine(f.Problem)))
 		if isTerminal(os.Stdout) {
 			line = wrap(line, cmp.Or(width, 80))
 		}
@@ -64,8 +64,6 @@ func printFindings(findings []finding, project string) error {
 	}
 	return nil
 }
-
-func oneLine(s string) string { return strings.Join(strings.Fields(s), " ") }
 
 // wrap starts no line with what a CI runner would take for a command.
 func wrap(line string, width int) string {

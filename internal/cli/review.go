@@ -74,7 +74,7 @@ func (r *review) ask(ctx context.Context, push *revision.Push) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	if result.Failure != nil && errors.Is(result.Failure, revision.ErrNothingNew) && !r.asJSON {
+	if result.FailedWith(revision.ErrNothingNew) && !r.asJSON {
 		return nil // A push may have hundreds of such tags.
 	}
 	earlier := len(r.findings)
@@ -89,13 +89,12 @@ func (r *review) ask(ctx context.Context, push *revision.Push) error {
 
 // judge takes in a result. It returns one in which a change with nothing to review is no failure.
 func (r *review) judge(result call.Result) call.Result {
-	failure := result.Failure
 	switch {
-	case failure != nil && errors.Is(failure, diff.ErrEmpty):
-		return call.Result{Answer: `{"findings":[]}`, IsJSON: true, Notes: []string{failure.Message}}
-	case len(result.Unseen) > 0 || failure != nil && errors.Is(failure, diff.ErrUnsendable):
+	case result.FailedWith(diff.ErrEmpty):
+		return call.Result{Answer: `{"findings":[]}`, IsJSON: true, Notes: []string{result.Failure.Message}}
+	case len(result.Unseen) > 0 || result.FailedWith(diff.ErrUnsendable):
 		r.statuses = append(r.statuses, incomplete)
-	case failure != nil:
+	case result.Failure != nil:
 		r.statuses = append(r.statuses, failed)
 	}
 	if result.IsJSON {

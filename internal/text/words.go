@@ -41,8 +41,11 @@ func Clip(s string, limit int) string {
 	if len(s) > limit {
 		s = strings.ToValidUTF8(s[:limit], "") + "…"
 	}
-	return strings.Join(strings.Fields(s), " ")
+	return OneLine(s)
 }
+
+// OneLine puts one space in the place of each run of spaces and line breaks.
+func OneLine(s string) string { return strings.Join(strings.Fields(s), " ") }
 
 // IsOn reads a switch in a variable as the CLI does.
 func IsOn(value string) bool {

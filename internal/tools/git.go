@@ -89,7 +89,7 @@ func (s *Set) diff(ctx context.Context, args gitArgs) (string, error) {
 	room := diff.Room{Limit: maxPatchBytes, CanFetch: true}
 	narrowing = append(narrowing, pathspecs(args.Path)...)
 	request := diff.Request{Form: form, Pathspecs: narrowing, Room: room}
-	if s.review != nil && (form == "" || form == cmp.Or(s.review.Request.Form, "HEAD")) {
+	if s.review != nil && (form == "" || form == s.review.Request.WrittenForm()) {
 		request = s.review.More(narrowing, room)
 	}
 	made, err := diff.Make(ctx, s.policy, request)

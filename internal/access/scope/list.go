@@ -78,7 +78,7 @@ func (l *lister) start(ctx context.Context) error {
 }
 
 func hasGitRules(dir string) bool {
-	return paths.IsFile(filepath.Join(dir, ".gitignore")) || paths.IsFile(filepath.Join(dir, ".gitattributes"))
+	return paths.IsFile(filepath.Join(dir, ".gitignore")) || paths.IsFile(filepath.Join(dir, access.AttributesFile))
 }
 
 func (l *lister) askRepository(ctx context.Context, dir string) error {

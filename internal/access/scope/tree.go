@@ -38,8 +38,9 @@ func LiesIn(dir string, place access.Place) bool {
 
 // selectedDir is the project, or the other worktree, added folder or nested repository that holds the places.
 func selectedDir(policy *access.Policy, preferred string, places []access.Place) (string, error) {
-	holdsAll := func(dir string) bool {
-		return dir != "" && !slices.ContainsFunc(places, func(place access.Place) bool { return !LiesIn(dir, place) })
+	holdsAllInGit := func(dir string) bool {
+		liesOutside := func(place access.Place) bool { return !LiesIn(dir, place) }
+		return dir != "" && !slices.ContainsFunc(places, liesOutside) && git.Root(dir) != ""
 	}
 	var innermost []string
 	for _, place := range places {
@@ -51,7 +52,7 @@ func selectedDir(policy *access.Policy, preferred string, places []access.Place)
 	}
 	innermost = slices.Compact(innermost)
 	switch {
-	case holdsAll(preferred) && git.Root(preferred) != "":
+	case holdsAllInGit(preferred):
 		return preferred, nil
 	case len(innermost) == 1:
 		return innermost[0], nil
@@ -59,7 +60,7 @@ func selectedDir(policy *access.Policy, preferred string, places []access.Place)
 		return "", access.ErrOutside
 	case len(innermost) == 0:
 		return policy.Project, nil
-	case holdsAll(policy.Project) && git.Root(policy.Project) != "":
+	case holdsAllInGit(policy.Project):
 		return policy.Project, nil // Beside other paths of the project, a submodule is just one of its folders.
 	}
 	return "", fmt.Errorf("the paths lie in two working trees, %s and %s. Make a call for each",

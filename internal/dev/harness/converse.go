@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -38,8 +37,8 @@ func (s *scenario) start(ts *testscript.TestScript, _ bool, args []string) {
 	log, err := os.OpenFile(s.logFile(), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 	ts.Check(err)
 	defer log.Close()
-	cmd := exec.Command(s.program("claudecode-mcp"), args...)
-	cmd.Dir, cmd.Env, cmd.Stderr = ts.MkAbs("."), s.environment(ts), log
+	cmd := s.serverCommand(ts, args)
+	cmd.Stderr = log
 	s.server, err = StartServer(cmd, s.protocol)
 	ts.Check(err)
 	s.response = s.server.Greeting

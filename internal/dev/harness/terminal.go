@@ -14,9 +14,7 @@ func (s *scenario) terminal(ts *testscript.TestScript, negated bool, args []stri
 	for i := range args {
 		args[i] = s.value(ts, args[i])
 	}
-	cmd := exec.Command(s.program("claudecode-mcp"), args...)
-	cmd.Dir = ts.MkAbs(".")
-	cmd.Env = s.environment(ts)
+	cmd := s.serverCommand(ts, args)
 	screen, err := pty.Start(cmd)
 	ts.Check(err)
 	defer screen.Close()
@@ -28,10 +26,16 @@ func (s *scenario) terminal(ts *testscript.TestScript, negated bool, args []stri
 
 // shell STATUS ARG... runs the server's program with the server's environment, which on the live tier is the user's.
 func (s *scenario) shell(ts *testscript.TestScript, _ bool, args []string) {
-	cmd := exec.Command(s.program("claudecode-mcp"), args[1:]...)
-	cmd.Dir, cmd.Env = ts.MkAbs("."), s.environment(ts)
+	cmd := s.serverCommand(ts, args[1:])
 	cmd.Stdout, cmd.Stderr = ts.Stdout(), ts.Stderr()
 	if err := cmd.Run(); strconv.Itoa(cmd.ProcessState.ExitCode()) != args[0] {
 		ts.Fatalf("it ends with %v, want status %s", err, args[0])
 	}
+}
+
+func (s *scenario) serverCommand(ts *testscript.TestScript, args []string) *exec.Cmd {
+	cmd := exec.Command(s.program("claudecode-mcp"), args...)
+	cmd.Dir = ts.MkAbs(".")
+	cmd.Env = s.environment(ts)
+	return cmd
 }

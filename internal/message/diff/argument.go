@@ -1,7 +1,6 @@
 package diff
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -97,7 +96,7 @@ func (d *Diff) Cure(missing []File) string {
 		}
 	}
 	slices.Sort(words)
-	return lead + ": " + Join(cmp.Or(d.Request.Form, "HEAD"), words)
+	return lead + ": " + Join(d.Request.WrittenForm(), words)
 }
 
 // literal keeps a name from being read as a glob, or as git's magic.

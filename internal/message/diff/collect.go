@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"claudecode-mcp/internal/access"
 	"claudecode-mcp/internal/git"
 	"claudecode-mcp/internal/message/omit"
 )
@@ -117,7 +118,7 @@ func withAttributes(ctx context.Context, s subject, entries []entry) ([]entry, e
 	changesAttributes := false
 	for _, e := range entries {
 		names = append(names, e.New.Name)
-		changesAttributes = changesAttributes || path.Base(e.New.Name) == ".gitattributes"
+		changesAttributes = changesAttributes || path.Base(e.New.Name) == access.AttributesFile
 	}
 	attributes, err := s.Repo.Attributes(ctx, names)
 	for i, e := range entries {

@@ -6,6 +6,7 @@
 package diff
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -39,6 +40,9 @@ type Request struct {
 	// earlier is set by More.
 	earlier *Diff
 }
+
+// WrittenForm is Form as a message spells it. No form at all means HEAD.
+func (r Request) WrittenForm() string { return cmp.Or(r.Form, "HEAD") }
 
 // Review says what the review command asks for.
 type Review struct {

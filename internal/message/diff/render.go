@@ -69,7 +69,7 @@ func writeInvitation(out *strings.Builder, request Request, files []File) {
 	if anyInFolder || slices.ContainsFunc(files, File.lacksRoom) {
 		essential := map[kind]string{source: "source", document: "tests and documents"}[essentialKind(files)]
 		fmt.Fprintf(out, "To get a patch %s, use the git tool: action diff, rev %q, and the file or its folder as path. "+
-			"Do so for all %s.\n", which, cmp.Or(request.Form, "HEAD"), essential)
+			"Do so for all %s.\n", which, request.WrittenForm(), essential)
 	}
 	if slices.ContainsFunc(missing, func(f File) bool { return errors.Is(f.leftOut, omit.NeedsFilter) }) {
 		out.WriteString("Read the files that need a filter.\n")

@@ -131,7 +131,7 @@ func cureForEmpty(s subject) string {
 	var others []string
 	for _, dir := range s.policy.Worktrees() {
 		if dir != s.Repo.Dir {
-			others = append(others, Join(cmp.Or(s.request.Form, "HEAD"), []string{dir}))
+			others = append(others, Join(s.request.WrittenForm(), []string{dir}))
 		}
 	}
 	if len(others) == 0 {
