@@ -79,8 +79,9 @@ func (b *budget) chargeMedia(file string, bytes int64) {
 func (b *budget) chargeDiff(made *diff.Diff) {
 	b.open("the diff")
 	b.chargeText("", int64(len(made.Text)))
-	b.overdrawn = b.overdrawn || len(made.OverLimit()) > 0
-	for _, file := range slices.Concat(made.Sent(), made.OverLimit()) {
+	overLimit := made.OverLimit()
+	b.overdrawn = b.overdrawn || len(overLimit) > 0
+	for _, file := range slices.Concat(made.Sent(), overLimit) {
 		b.files = append(b.files, share{name: file.Name, bytes: int64(file.Bytes)})
 	}
 }

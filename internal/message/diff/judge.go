@@ -31,7 +31,7 @@ type candidate struct {
 	stamp    stamp
 }
 
-// judge takes the policy that held before the change.
+// judge takes the policy that held before the change, if that was another.
 func judge(ctx context.Context, s subject, found inventory, earlier *access.Policy) []*candidate {
 	before := s
 	before.policy = earlier
@@ -46,7 +46,7 @@ func judge(ctx context.Context, s subject, found inventory, earlier *access.Poli
 		}
 		for _, c := range admit(s, e) {
 			c.isNamed = named[c.New.Name] || named[c.Old.Name]
-			c.closesItself = c.isClosed && len(found.replaced) > 0 && !admit(before, e)[0].isClosed
+			c.closesItself = c.isClosed && earlier != nil && !admit(before, e)[0].isClosed
 			c.isOnDisk = !found.differsOnDisk[c.Path]
 			c.folder = cmp.Or(found.folders[e.New.Name], c.folder)
 			c.obstacle = cmp.Or(c.obstacle, whyNotShown(c, found))
@@ -140,6 +140,9 @@ func whyNotShown(f *candidate, found inventory) error {
 
 // isOpen reports whether a file lies in the scope's folder, and the policy lets it be sent.
 func (s subject) isOpen(name string) bool {
+	if !s.Covers(name) {
+		return false
+	}
 	_, refusal := s.policy.AdmitStored(s.Path(name), access.Model)
-	return s.Covers(name) && refusal == nil
+	return refusal == nil
 }

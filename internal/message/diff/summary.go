@@ -93,20 +93,21 @@ func checkoutRemark(s subject, found inventory) string {
 
 // checkNotEmpty refuses a diff that would tell Claude nothing.
 func checkNotEmpty(s subject, diff *Diff, files []File) error {
+	missing := unsent(files)
 	needsFetching := []omit.Reason{omit.NeedsFilter, omit.InSubmodule}
 	silent := []omit.Reason{omit.AlreadyThere, omit.Conflict, omit.Published, omit.ReasonFor(os.ErrPermission)}
 	silent = append(silent, needsFetching...)
-	if s.request.Review != nil && len(unsent(files)) == 0 {
+	if s.request.Review != nil && len(missing) == 0 {
 		silent = append(silent, omit.Media, omit.Binary, omit.Generated, omit.Minified, omit.LockFile)
 	}
 	isNews := func(r *row) bool { return !slices.Contains(silent, r.reason) }
 	canBeFetched := func(r *row) bool { return s.request.Room.CanFetch && slices.Contains(needsFetching, r.reason) }
 	if len(diff.Sent()) > 0 || slices.ContainsFunc(tableRows(files), isNews) ||
-		slices.ContainsFunc(tableRows(unsent(files)), canBeFetched) {
+		slices.ContainsFunc(tableRows(missing), canBeFetched) {
 		return nil
 	}
 	leftOut := slices.Concat(diff.Unlisted, diff.NotShown(NewSeen()))
-	if len(unsent(files)) > 0 {
+	if len(missing) > 0 {
 		return fmt.Errorf("%w. %s\n%s", ErrUnsendable, diff.Summary, leftOut)
 	}
 	if len(leftOut) > 0 {

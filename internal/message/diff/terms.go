@@ -28,7 +28,7 @@ func replacedVersions(s subject, changes []git.Change) map[string]git.Version {
 	return replaced
 }
 
-// earlierPolicy has the deny rules and the attributes that held before the change.
+// earlierPolicy has the deny rules and the attributes that held before the change. It is nil if those are the same.
 func earlierPolicy(ctx context.Context, s subject, replaced map[string]git.Version) (*access.Policy, error) {
 	contents := map[string][]byte{}
 	for path, old := range replaced {
@@ -46,6 +46,9 @@ func earlierPolicy(ctx context.Context, s subject, replaced map[string]git.Versi
 		if err != nil {
 			return nil, err
 		}
+	}
+	if len(contents) == 0 {
+		return nil, nil
 	}
 	return s.policy.Earlier(contents), nil
 }

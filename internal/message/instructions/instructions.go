@@ -32,8 +32,10 @@ type Loader struct {
 	off  bool
 	// review is the call's diff, or nil. The instructions that a range changes come from its old side.
 	review *diff.Diff
-	// replaced is that of review. excludes are the globs of claudeMdExcludes, but for those that it brings.
-	replaced map[string]git.Version
+	// replaced is that of review, and replacedRules are the rules among its paths.
+	replaced      map[string]git.Version
+	replacedRules []string
+	// excludes are the globs of claudeMdExcludes, without those of settings that review changes.
 	excludes []string
 
 	mu sync.Mutex
@@ -65,6 +67,7 @@ func New(policy *access.Policy, review *diff.Diff) *Loader {
 	}
 	if review != nil {
 		l.replaced = review.Replaced
+		l.replacedRules = replacedRules(review.Replaced)
 	}
 	for settings, globs := range policy.ExcludedInstructions {
 		if _, isReplaced := l.replaced[settings]; !isReplaced {
@@ -161,7 +164,7 @@ func (l *Loader) enter(dir, limit string) {
 		l.load(filepath.Join(dir, "AGENTS.md"), limit)
 	}
 	l.loadRules(filepath.Join(dotClaude, "rules"), dir, limit)
-	l.loadReplacedRules(filepath.Join(dotClaude, "rules"), dir, limit)
+	l.loadDeletedRules(filepath.Join(dotClaude, "rules"), dir, limit)
 	l.load(filepath.Join(dir, "CLAUDE.local.md"), limit)
 	isAboveRepository := dir != l.root && paths.Holds(dir, l.root)
 	if l.review != nil && !isAboveRepository {

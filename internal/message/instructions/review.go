@@ -22,17 +22,24 @@ func (l *Loader) loadReviewRules(dir, limit string) {
 	}
 }
 
-// loadReplacedRules finds the rules that the range has deleted from the disk.
-func (l *Loader) loadReplacedRules(dir, base, limit string) {
-	var deleted []string
-	for path := range l.replaced {
-		if strings.HasPrefix(path, dir+string(filepath.Separator)) && !paths.Exists(path) {
-			deleted = append(deleted, path)
+// replacedRules lists, in order, the paths that lie in any folder of rules.
+func replacedRules(replaced map[string]git.Version) []string {
+	var rules []string
+	for path := range replaced {
+		if strings.Contains(filepath.ToSlash(path), "/.claude/rules/") {
+			rules = append(rules, path)
 		}
 	}
-	slices.Sort(deleted)
-	for _, path := range deleted {
-		l.loadRule(path, base, limit)
+	slices.Sort(rules)
+	return rules
+}
+
+// loadDeletedRules loads the rules below dir that the range has deleted from the disk.
+func (l *Loader) loadDeletedRules(dir, base, limit string) {
+	for _, path := range l.replacedRules {
+		if strings.HasPrefix(path, dir+string(filepath.Separator)) && !paths.Exists(path) {
+			l.loadRule(path, base, limit)
+		}
 	}
 }
 
