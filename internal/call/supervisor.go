@@ -39,7 +39,8 @@ func (s *supervisor) BeforeTool(ctx context.Context, use wire.ToolUse) wire.Outc
 	verdict := s.gate.Judge(ctx, asUse(use))
 	// The text goes to Claude as a denial, so no change in the CLI can let the disk's text through.
 	supplied := ""
-	if isMasked := errors.Is(verdict.Denial, access.ErrMasked); use.Name == "Read" && (verdict.Denial == nil || isMasked) {
+	isMasked := errors.Is(verdict.Denial, access.ErrMasked)
+	if use.Name == "Read" && (verdict.Denial == nil || isMasked) {
 		supplied = s.tools.SupplyRead(ctx, verdict.File, use.Input, isMasked)
 	}
 	var before []byte

@@ -56,7 +56,10 @@ func readPushes(args []string) ([]revision.Push, error) {
 			Old: os.Getenv("PRE_COMMIT_FROM_REF"), New: tip,
 		}}, nil
 	}
-	remote := append(args, "origin")[0]
+	remote := "origin"
+	if len(args) > 0 {
+		remote = args[0]
+	}
 	var pushes []revision.Push
 	for _, line := range readHookLines() {
 		// The local ref comes first, and may have spaces, as in "HEAD@{1 day ago}".

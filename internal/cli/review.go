@@ -55,11 +55,16 @@ func reviewCommand(ctx context.Context, in invocation) (err error) {
 }
 
 func (r *review) reviewDiff(ctx context.Context) error {
-	forms, pathspecs := r.words[:len(r.words)-r.afterDashes], r.words[len(r.words)-r.afterDashes:]
+	dashes := len(r.words) - r.afterDashes
+	forms, pathspecs := r.words[:dashes], r.words[dashes:]
 	if len(forms) > 1 {
 		return usagef("review takes one diff. Paths go after \"--\", as in: review auto -- src")
 	}
-	r.question.Diff = diff.Join(cmp.Or(strings.Join(forms, ""), "auto"), pathspecs)
+	form := "auto"
+	if len(forms) == 1 && forms[0] != "" {
+		form = forms[0]
+	}
+	r.question.Diff = diff.Join(form, pathspecs)
 	return r.ask(ctx, nil)
 }
 

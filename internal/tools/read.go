@@ -37,18 +37,21 @@ func (s *Set) SupplyRead(ctx context.Context, path string, input json.RawMessage
 		f, err = s.openFile(ctx, path, "")
 	}
 	defer f.close()
-	if err == nil && f.blob == "" && f.place.Real == place.Real && !isMasked {
+	if err != nil {
+		return unreadable(err)
+	}
+	isAsOnDisk := f.blob == "" && f.place.Real == place.Real
+	if isAsOnDisk && !isMasked {
 		return ""
 	}
-	output := ""
-	if err == nil {
-		output, err = s.read(ctx, f, input)
-	}
+	output, err := s.read(ctx, f, input)
 	if err != nil {
-		return fmt.Sprintf("It cannot be read: %v.", err)
+		return unreadable(err)
 	}
 	return suppliedHeading + output
 }
+
+func unreadable(why error) string { return fmt.Sprintf("It cannot be read: %v.", why) }
 
 func (s *Set) read(ctx context.Context, f file, input json.RawMessage) (string, error) {
 	if omit.IsMedia(f.place.Name) {

@@ -153,10 +153,14 @@ func (r *resolver) uncommitted(ctx context.Context, staged bool) (c Comparison, 
 	if staged {
 		c.Description = "the staged changes"
 	}
-	if len(r.repo.Merging()) > 0 {
+	parents := r.repo.Merging()
+	if len(parents) > 0 {
 		c.Description += " of a merge, against what git merged by itself"
 	}
-	c.From, c.Merge, err = r.oldSide(ctx, append(strings.Fields(r.head), r.repo.Merging()...))
+	if r.head != "" {
+		parents = slices.Insert(parents, 0, r.head)
+	}
+	c.From, c.Merge, err = r.oldSide(ctx, parents)
 	return c, err
 }
 

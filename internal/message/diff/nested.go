@@ -44,7 +44,8 @@ func recordNested(ctx context.Context, s subject, e entry) ([]File, error) {
 		return nil, nil
 	}
 	isPublishedClone := e.isUntracked && len(files) == 0
-	if err == nil && !isPublishedClone || !s.Selects(e.New.Name) {
+	needsOwnRow := err != nil || isPublishedClone
+	if !needsOwnRow || !s.Selects(e.New.Name) {
 		return files, context.Cause(ctx)
 	}
 	if err == nil {

@@ -40,7 +40,9 @@ func (f File) isHeldBack() bool {
 
 // hasNewText is false for what a review can do without: bulk, and what has gone or merely moved.
 func (f File) hasNewText() bool {
-	if !f.New.Exists() || f.isClosed && !f.closesItself || f.IsSubmodule() && f.leftOut == nil {
+	wasClosedBefore := f.isClosed && !f.closesItself
+	isShownBump := f.IsSubmodule() && f.leftOut == nil
+	if !f.New.Exists() || wasClosedBefore || isShownBump {
 		return false
 	}
 	if f.leftOut == nil {

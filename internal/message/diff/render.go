@@ -67,7 +67,10 @@ func writeInvitation(out *strings.Builder, request Request, files []File) {
 		which += " or lies in a listed folder"
 	}
 	if anyInFolder || slices.ContainsFunc(files, File.lacksRoom) {
-		essential := map[kind]string{source: "source", document: "tests and documents"}[essentialKind(files)]
+		essential := "source"
+		if essentialKind(files) != source {
+			essential = "tests and documents"
+		}
 		fmt.Fprintf(out, "To get a patch %s, use the git tool: action diff, rev %q, and the file or its folder as path. "+
 			"Do so for all %s.\n", which, request.WrittenForm(), essential)
 	}

@@ -24,7 +24,9 @@ func newEngine(tree *syntax.Regexp, isPadded bool) (e engine, err error) {
 	character := `(?s:.)`
 	e.stride = 1
 	if isPadded {
-		tree, character, e.stride = padded(tree), `(?s:...)`, 3
+		tree = padded(tree)
+		character = `(?s:...)`
+		e.stride = 3
 	}
 	e.atStart, err = regexp.Compile(`\A` + character + `*?(` + tree.String() + `)`)
 	if err == nil {

@@ -123,7 +123,9 @@ func (p *Pattern) acrossLines(ctx context.Context, content []byte) iter.Seq[Hit]
 			for start < len(content) {
 				if start >= lineEnd {
 					line, _, _ := bytes.Cut(content[lineEnd:], []byte("\n"))
-					number, lineStart, lineEnd = number+1, lineEnd, lineEnd+len(line)+1
+					number++
+					lineStart = lineEnd
+					lineEnd += len(line) + 1
 					continue
 				}
 				isNew := p.EveryMatch || number > yielded

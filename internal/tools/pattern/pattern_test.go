@@ -9,9 +9,9 @@ import (
 	"strings"
 	"testing"
 
-	"claudecode-mcp/internal/dev/property"
-
 	"pgregory.net/rapid"
+
+	"claudecode-mcp/internal/dev/property"
 )
 
 func TestMain(m *testing.M) { property.Main(m, 1000) }
