@@ -33,6 +33,7 @@ func TestBenchGrep(t *testing.T) {
 			`{"pattern":"ErrUnexpectedTrailer|parseSockaddr\\b","output_mode":"content"}`,
 			`{"pattern":"func \\w+deadlineprobe\\(","-i":true}`,
 			`{"pattern":"^\\s+[A-Z]{30}\\d"}`,
+			`{"pattern":"[A-Z]{30}\\d"}`,
 		} {
 			race(fmt.Sprintf("%d files: %s", copies*5000, input), "ms", 5, 0,
 				search("the CLI's Grep", "Grep", input, b.Claude, "-p", "Search", "--tools=Grep"),

@@ -49,12 +49,13 @@ func Compile(written string, options Options) (*Pattern, error) {
 	if err != nil {
 		return nil, err
 	}
-	flags := "m"
+	flags := ""
 	if options.IgnoresCase {
 		flags += "i"
 	}
+	// A line that is searched alone needs no "m", and without it "^" is tried only once.
 	if options.Multiline {
-		flags += "s"
+		flags += "ms"
 	}
 	translated = "(?" + flags + ")" + translated
 	tree, err := syntax.Parse(translated, syntax.Perl)

@@ -56,6 +56,7 @@ func TestPatternsMeanWhatTheyDoInRipgrep(t *testing.T) {
 		{`a\s+b`, Options{}, "a\nb", ``},
 		{`a\s+b`, Options{Multiline: true}, "x\na\nb c", `2["a"] 3["b"]`},
 		{`^$`, Options{}, "a\n\nb\n", `2[]`},
+		{`^é\b|b$`, Options{}, "é é\né b b\nb é", `1["é"] 2["é" "b"]`},
 		{`end$`, Options{}, "end\r\n", `1["end"]`},
 		{`\r$`, Options{}, "a\r\nb\n", `1["\r"]`},
 		{`[[:cntrl:]]`, Options{}, "a\r\n", `1["\r"]`},
