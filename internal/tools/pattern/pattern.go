@@ -53,7 +53,7 @@ func Compile(written string, options Options) (*Pattern, error) {
 	if options.IgnoresCase {
 		flags += "i"
 	}
-	// A line that is searched alone needs no "m", and without it "^" is tried only once.
+	// Only a search across lines gets "m", because it makes "^" slow: it is then tried at every character.
 	if options.Multiline {
 		flags += "ms"
 	}
